@@ -26,8 +26,7 @@ class Report:
 
     def __repr__(self) -> str:
         return "\n".join(
-            part if isinstance(part, str) else part.to_string(float_format=_number, na_rep="")
-            for part in self._parts()
+            part if isinstance(part, str) else part.to_string(float_format=_number, na_rep="") for part in self._parts()
         )
 
     def _repr_html_(self) -> str:
