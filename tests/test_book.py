@@ -1,0 +1,96 @@
+"""The notebooks, as committed, have the shape of a book."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+NOTEBOOKS = sorted((ROOT / "nbs").glob("*.ipynb"))
+CHAPTERS = [path for path in NOTEBOOKS if re.match(r"[1-6]\d", path.name)]
+# These pages report a simulation study or hold widgets; they set no exercises.
+WITHOUT_EXERCISES = {"calibration", "simulations", "explorers"}
+MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|usr|opt|var)/|[A-Z]:\\Users|site-packages")
+
+
+def each(paths):
+    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
+
+
+@cache
+def cells(path):
+    return json.loads(path.read_text(encoding="utf-8"))["cells"]
+
+
+def sources(path, kind):
+    return ["".join(cell["source"]) for cell in cells(path) if cell["cell_type"] == kind]
+
+
+def outputs(path):
+    return [output for cell in cells(path) for output in cell.get("outputs", [])]
+
+
+def page(path):
+    """The notebook's name on the site, which drops its number."""
+    return re.sub(r"^\d+[a-z]?_", "", path.stem)
+
+
+def exported_modules(path):
+    return re.findall(r"(?m)^#\| default_exp:? (\S+)", "\n".join(sources(path, "code")))
+
+
+@each(NOTEBOOKS)
+def test_notebook_has_a_title_and_a_description(path):
+    assert re.fullmatch(r"# .+\n\n> .+", sources(path, "markdown")[0].strip())
+
+
+@each(CHAPTERS)
+def test_chapter_has_prerequisites_and_a_figure(path):
+    assert any("**Before you start:**" in text for text in sources(path, "markdown"))
+    assert any("image/png" in output.get("data", {}) for output in outputs(path))
+
+
+@each([path for path in CHAPTERS if page(path) not in WITHOUT_EXERCISES])
+def test_chapter_has_three_checked_solutions_that_fold_away(path):
+    assert any(text.startswith("## Exercises") for text in sources(path, "markdown"))
+    solutions = [cell for cell in cells(path) if "#| code-summary: Solution\n" in cell["source"]]
+    assert len(solutions) >= 3
+    for cell in solutions:
+        assert "#| code-fold: true\n" in cell["source"], "on the site"
+        assert cell["metadata"].get("jupyter", {}).get("source_hidden"), "in JupyterLab"
+        assert "assert" in "".join(cell["source"])
+        assert not cell["outputs"], "an output would give the answer away"
+
+
+@each([*NOTEBOOKS, *sorted(ROOT.glob("*.md"))])
+def test_links_lead_to_files(path):
+    text = "\n".join(sources(path, "markdown")) if path.suffix == ".ipynb" else path.read_text(encoding="utf-8")
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$", "", text)
+    targets = re.findall(r"\]\((?!\w+:)([^)#\s]+)", prose)
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+@each(NOTEBOOKS)
+def test_outputs_hold_no_errors_or_machine_paths(path):
+    for output in outputs(path):
+        assert output["output_type"] != "error"
+        shown = [value for kind, value in output.get("data", {}).items() if kind.startswith("text/")]
+        for text in (output.get("text", ""), *shown):
+            assert not MACHINE_PATH.search("".join(text))
+
+
+def test_pages_have_different_names():
+    names = [page(path) for path in NOTEBOOKS]
+    assert {name for name in names if names.count(name) > 1} == set()
+
+
+def test_notebooks_and_modules_pair_off():
+    """No notebook exports two modules, no two export the same one, and no module has lost its notebook."""
+    exported = [exported_modules(path) for path in NOTEBOOKS]
+    assert [names for names in exported if len(names) > 1] == []
+    package = ROOT / "rankbook"
+    files = [file for file in package.rglob("*.py") if file.name not in ("__init__.py", "_modidx.py")]
+    modules = [".".join(file.relative_to(package).with_suffix("").parts) for file in files]
+    assert sorted(modules) == sorted(names[0] for names in exported if names)

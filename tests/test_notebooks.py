@@ -1,0 +1,67 @@
+"""Every notebook runs from top to bottom in a process of its own."""
+
+import json
+import multiprocessing
+import os
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parent
+NOTEBOOKS = sorted((TESTS.parent / "nbs").glob("*.ipynb"))
+SECONDS = None if os.environ.get("RANKBOOK_FULL") == "1" else 600
+
+
+def _run_in_child(notebook, log):
+    from notebook_runner import run
+
+    run(notebook, log)
+
+
+@pytest.fixture
+def run_notebook(tmp_path, monkeypatch):
+    """A function from a notebook's path to its exit status and what it printed."""
+    monkeypatch.setenv("PYTHONPATH", str(TESTS), prepend=os.pathsep)  # where the fork server looks for its preload
+    multiprocessing.set_forkserver_preload(["notebook_runner", __name__])
+    context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
+
+    def run(notebook):
+        log = tmp_path / "log.txt"
+        process = context.Process(target=_run_in_child, args=(notebook, log))
+        process.start()
+        try:
+            process.join(SECONDS)
+            assert not process.is_alive(), f"{notebook.name} ran for over {SECONDS} s"
+        finally:
+            process.kill()
+        return process.exitcode, log.read_text(encoding="utf-8")
+
+    return run
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
+def test_notebook_runs(notebook, run_notebook):
+    status, printed = run_notebook(notebook)
+    if status != 0:
+        pytest.fail(f"{notebook.name} ended with status {status}:\n{printed[-6000:]}", pytrace=False)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("assert 1 + 1 == 3", "AssertionError"),
+        ("def broken(:", "SyntaxError"),
+        ("np.zeros(1)", "NameError"),
+        ("import sys; sys.exit(0)", "SystemExit"),
+        ("class Shown:\n    def _repr_html_(self):\n        return 1 / 0\nShown()", "ZeroDivisionError"),
+        ("import matplotlib.pyplot as plt\nplt.title(r'$\\nosuchsymbol$');", "Unknown symbol"),
+        ("from ipywidgets import interact\ninteract(lambda x: 1 / x, x=0);", "ZeroDivisionError"),
+    ],
+    ids=["assertion", "syntax", "missing import", "early exit", "display", "figure", "widget"],
+)
+def test_a_broken_notebook_fails(source, message, run_notebook, tmp_path):
+    notebook = tmp_path / "broken.ipynb"
+    notebook.write_text(json.dumps({"cells": [{"cell_type": "code", "source": [code]} for code in (source, "1")]}))
+    status, printed = run_notebook(notebook)
+    assert status == 1
+    assert message in printed
