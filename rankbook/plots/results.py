@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['plot']
 
-# %% ../../nbs/78z_results.ipynb #dc81ba93
-from .style import plot
+# %% ../../nbs/78z_results.ipynb #afc4964f
+from . import style
 
-# %% ../../nbs/78z_results.ipynb #35ebb9f3
-_all_ = ["plot"]
+plot = style.plot

@@ -4,17 +4,19 @@
 
 # %% auto #0
 __all__ = ['COLORS', 'MARKERS', 'GRAY', 'SEQUENTIAL', 'DIVERGING', 'series_style', 'use_style', 'axes_for', 'plain',
-           'plain_names', 'inches_for', 'label_items', 'margin_for', 'plot']
+           'plain_names', 'inches_for', 'label_items', 'margin_for', 'legend_beside', 'plot']
 
 # %% ../../nbs/78a_style.ipynb #c54fe133
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import singledispatch
+from textwrap import wrap
 from typing import Any, Literal
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.rcsetup import cycler
 
 # %% ../../nbs/78a_style.ipynb #a7c5556e
@@ -22,7 +24,7 @@ COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#00
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 GRAY = "#777777"
 SEQUENTIAL = plt.get_cmap("Blues").with_extremes(bad="#DDDDDD")
-DIVERGING = SEQUENTIAL.from_list("diverging", [COLORS[1], "white", COLORS[0]]).with_extremes(bad="#DDDDDD")
+DIVERGING = LinearSegmentedColormap.from_list("diverging", [COLORS[1], "white", COLORS[0]]).with_extremes(bad="#DDDDDD")
 
 
 def series_style(k: int) -> dict[str, Any]:
@@ -57,18 +59,19 @@ def axes_for(ax: Axes | None, width: float = 6.0, height: float = 3.4, projectio
     return ax
 
 # %% ../../nbs/78a_style.ipynb #cc0a496f
-def plain(name: Hashable, width: int = 40) -> str:
-    "A user's name as a label of one line and at most `width` characters, which matplotlib draws literally."
+def plain(name: Hashable, width: int = 40, lines: int = 1) -> str:
+    "A user's name as a label that matplotlib draws literally, on at most `lines` lines of `width` characters."
     text = " ".join(str(name).split())
-    if len(text) > width:
-        tail = width // 3
-        text = text[: width - tail - 1] + "…" + text[-tail:]
-    return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
+    wrapped = wrap(text, width, break_on_hyphens=False)
+    if len(wrapped) > lines:
+        rest, tail = " ".join(wrapped[lines - 1 :]), width // 3
+        wrapped[lines - 1 :] = [rest[: width - tail - 1] + "…" + text[-tail:]]
+    return "\u200b" * text.startswith("_") + "\n".join(wrapped).replace("$", r"\$")
 
 
-def plain_names(names: Iterable[Hashable], width: int = 40) -> list[str]:
+def plain_names(names: Iterable[Hashable], width: int = 40, lines: int = 1) -> list[str]:
     "Plain labels for several names, all different."
-    labels = [plain(name, width) for name in names]
+    labels = [plain(name, width, lines) for name in names]
     uses = Counter(labels)
     return [label if uses[label] == 1 else f"{label} ({k})" for k, label in enumerate(labels, 1)]
 
@@ -79,16 +82,21 @@ def inches_for(n: int) -> float:
 
 
 def label_items(ax: Axes, names: Sequence[Hashable], axis: Literal["x", "y"] = "y") -> None:
-    "Name positions 0, 1, ... of an axis, with the first at the top or the left. Past 125, names are thinned."
-    step = -(-len(names) // 125)
-    positions, labels = range(0, len(names), step), plain_names(names)[::step]
-    size = float(np.interp(len(labels), [12, 30, 100], [1.0, 0.85, 0.65])) * plt.rcParams["font.size"]
+    "Name positions 0, 1, ... of an axis, the first at the top or left. Names are thinned where 5-point type won't fit."
+    room = 72 * (ax.bbox.height if axis == "y" else ax.bbox.width) / ax.figure.dpi / len(names)
+    step = int(np.ceil(5 / room))
+    labels = plain_names(names, lines=2 if axis == "y" and room > 20 else 1)[::step]
+    lines = 1 + any("\n" in label for label in labels)
+    size = min(plt.rcParams["font.size"], max(0.85 * room * step / lines, 5.5))
+    positions = range(0, len(names), step)
     if axis == "y":
         ax.set_yticks(positions, labels, fontsize=size)
         ax.set_ylim(len(names) - 0.5, -0.5)
     else:
-        angle = 0 if max(map(len, labels)) * len(labels) <= 28 else 40 if len(labels) <= 12 else 90
-        turned = {"rotation": angle, "ha": "right", "va": "center", "rotation_mode": "anchor"} if angle else {}
+        angle = 0 if max(map(len, labels)) * 0.7 * size < room else 40 if len(labels) <= 12 else 90
+        turned: dict[str, Any] = (
+            {"rotation": angle, "ha": "right", "va": "center", "rotation_mode": "anchor"} if angle else {}
+        )
         ax.set_xticks(positions, labels, fontsize=size, **turned)
         ax.set_xlim(-0.5, len(names) - 0.5)
 
@@ -96,6 +104,11 @@ def label_items(ax: Axes, names: Sequence[Hashable], axis: Literal["x", "y"] = "
 def margin_for(names: Iterable[Hashable]) -> float:
     "The inches that the longest of these names takes up beside an axis."
     return 0.075 * max(len(plain(name)) for name in names)
+
+
+def legend_beside(ax: Axes, **options: Any) -> None:
+    "Put the legend to the right of the axes, where it hides nothing."
+    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize="small", **options)
 
 # %% ../../nbs/78a_style.ipynb #5e16c396
 @singledispatch
