@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from rankbook.data.checking import (
+    Log,
     cells_of_orderings,
     cells_of_ranks,
     check_range,
@@ -61,6 +62,7 @@ class Rankings(Report):
     _judges: pd.DataFrame
     notes: tuple[str, ...] = ()
     skipped: Sequence[Hashable] | pd.Index = ()
+    _changes: tuple[tuple[str, pd.Index], ...] = ()
 
     def __post_init__(self) -> None:
         if not self.counts.any():
@@ -119,10 +121,10 @@ class Rankings(Report):
             judges = one_for_each_row(pd.DataFrame(judges), index, "judges").set_axis(index).copy()
         if rows.ranks.all() or (answered := rows.ranks.any(axis=1)).all():
             return cls(items, rows, counts, judges)
-        skipped = np.flatnonzero(~answered)
-        named = ", ".join(row_name(index, row) for row in skipped[:5]) + (", ..." if len(skipped) > 5 else "")
-        note = f"Skipped {len(skipped):,} row{'s' * (len(skipped) > 1)} with nothing ranked: {named}."
-        return cls(items, rows[answered], counts[answered], judges[answered], (note,), index[skipped])
+        log = Log()
+        log.add_skipped(index, ~answered)
+        kept = rows[answered], counts[answered], judges[answered]
+        return cls(items, *kept, tuple(log.notes), index[~answered], tuple(log.changes))
 
     @property
     def n_items(self) -> int:
@@ -161,6 +163,12 @@ class Rankings(Report):
     def unranked(self) -> pd.Series:
         "For each row, what a blank means: 'last' or 'unseen'."
         return pd.Series(np.where(self.rows.unseen, "unseen", "last"), index=self.index, name="unranked")
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        "Every input row that was skipped or changed, and how. Rows of a file are given by their line."
+        tables = [pd.DataFrame({"change": kind}, index=rows) for kind, rows in self._changes]
+        return pd.concat(tables) if tables else pd.DataFrame({"change": []}, dtype=str)
 
     @cached_property
     def distinct(self) -> Distinct:
