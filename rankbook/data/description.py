@@ -178,6 +178,8 @@ class Description(Report):
         Friedman's test: `statistic`, `df`, `p_value` and `method`.
     listed_order : Series of bool
         For each row of the data, whether it repeats the order of the columns.
+    notes, changes : tuple of str, DataFrame
+        What was skipped or changed on the way in: in sentences, and row by row.
     """
 
     data: Rankings
@@ -272,6 +274,11 @@ class Description(Report):
     def notes(self) -> tuple[str, ...]:
         "What was skipped or changed on the way in."
         return self.data.notes
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        "Every input row that was skipped or changed, however many there are."
+        return self.data.changes
 
     @property
     def summary(self) -> pd.DataFrame:
