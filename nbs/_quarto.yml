@@ -9,6 +9,9 @@ format:
     html-math-method:
       method: katex
       url: https://cdn.jsdelivr.net/npm/katex@0.19.6/dist/
+    # Quarto adds RequireJS to any page with HTML output, and KaTeX would then register with it and never run.
+    include-after-body:
+      text: <script>window.define = undefined;</script>
     code-overflow: wrap
     html-table-processing: none
     grid:
