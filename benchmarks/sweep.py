@@ -159,12 +159,12 @@ class Cost(NamedTuple):
 def measure(feature, data, limit):
     """The cost of one call. A quick one is made twice, since the first may have had compiled loops to load."""
     for _ in range(2):
-        signal.setitimer(signal.ITIMER_PROF, 5 * limit)
+        signal.setitimer(signal.ITIMER_REAL, 5 * limit)
         set_up, call = timed(lambda: feature(data[:]))
         ctypes.CDLL(None).malloc_trim(0)  # or the call could use freed memory unseen
         Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
         before = memory("VmRSS")
-        signal.setitimer(signal.ITIMER_PROF, limit)
+        signal.setitimer(signal.ITIMER_REAL, limit)
         seconds = timed(call)[0]
         if set_up + seconds > limit / 20:
             break
@@ -186,22 +186,27 @@ def run_case(feature, data, limit):
     process.join()
     if process.exitcode == 0:
         return receiver.recv()
-    return f"over {duration(limit)}" if process.exitcode == -signal.SIGPROF else "**failed**"
+    return f"over {duration(limit)}" if process.exitcode == -signal.SIGALRM else "**failed**"
 
 
 simulated = cache(simulate)
 
 
 def run_series(feature, n_items, judges, limit):
-    """The outcome for each number of judges, up to the first that is refused or takes over a third of the limit."""
+    """The outcome for each number of judges, for as long as the next looks set to finish well within the limit."""
     outcomes = []
     for n_judges in judges:
-        if n_judges * n_items > MOST_CELLS:
+        if n_judges * n_items > MOST_CELLS or (len(outcomes) > 1 and forecast(*outcomes[-2:], n_judges) > limit):
             break
         outcomes.append(run_case(feature, simulated(n_items, n_judges), limit))
         if not isinstance(outcomes[-1], Cost) or outcomes[-1].seconds > limit / 3:
             break
     return outcomes
+
+
+def forecast(small, large, n_judges):
+    """The seconds for `n_judges`, on the line through two costs."""
+    return large.seconds + (large.seconds - small.seconds) / (large.judges - small.judges) * (n_judges - large.judges)
 
 
 def costs(outcomes):
@@ -235,7 +240,9 @@ def main():
     )
     parser.add_argument("--items", type=int, nargs="+", default=ITEMS, help="numbers of items")
     parser.add_argument("--judges", type=int, nargs="+", default=JUDGES, help="numbers of judges")
-    parser.add_argument("--limit", type=float, default=2, help="CPU seconds for each case (default: %(default)s)")
+    parser.add_argument(
+        "--limit", type=float, default=2, help="seconds on the clock for each case (default: %(default)s)"
+    )
     options = parser.parse_args()
     features = {name: feature for name, feature in FEATURES.items() if re.search(options.pattern, name)}
     if not features:

@@ -94,3 +94,11 @@ def test_notebooks_and_modules_pair_off():
     files = [file for file in package.rglob("*.py") if file.name not in ("__init__.py", "_modidx.py")]
     modules = [".".join(file.relative_to(package).with_suffix("").parts) for file in files]
     assert sorted(modules) == sorted(names[0] for names in exported if names)
+
+
+def test_every_api_entry_says_something():
+    (output,) = outputs(ROOT / "nbs" / "99_api.ipynb")
+    text = re.sub(r"(?s)```python.*?```|Source: [^\n]*", "", "".join(output["data"]["text/markdown"]))
+    entries = re.findall(r"(?m)^#{3,4} (.+)\n+(.?)", text)
+    assert entries
+    assert [name for name, first_character in entries if first_character in ("#", "")] == []
