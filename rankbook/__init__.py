@@ -8,7 +8,7 @@ from typing import Any
 _HOMES = {
     "data.rankings": "Rankings", "data.reading": "read", "models.distances": "distance",
     "models.family": "Family Component", "models.model": "Model Uniform Mixture", "models.angle": "Angle",
-    "models.mallows": "Mallows", "models.weighted": "WeightedMallows",
+    "models.catalog": "Mallows WeightedMallows",
     "models.stagewise": "PhiComponent CyclicStructure", "models.plackett_luce": "PlackettLuce",
     "inference.fitting": "fit Fit", "inference.selection": "select", "inference.vmf": "vmf_estimate",
     "inference.conjugate": "Prior", "inference.posteriors": "posterior", "inference.evidence": "bayes_factor",

@@ -110,7 +110,7 @@ class AngleFamily(ScoreFamily, RankCostFamily):
     def features(self, component: Component, ranks: Ints) -> Floats:
         return -standardize(ranks, ranks.shape[1])
 
-    def mean_features(self, order: Ints, statistics: Floats) -> Floats:
+    def mean_features(self, component: Component, statistics: Floats) -> Floats:
         return -statistics
 
     def parameters(self, component: Component, items: Sequence[Hashable]) -> dict[str, float]:

@@ -65,19 +65,20 @@ class RankCostFamily(CostFamily):
         "For each complete ranking, minus the derivative of its log weight in each parameter."
         raise NotImplementedError
 
-    def mean_features(self, order: Ints, statistics: Any) -> Floats:
+    def mean_features(self, component: Component, statistics: Any) -> Floats:
         "The weighted mean of `features` over the data."
         raise NotImplementedError
 
-    def _sampled(self, t: int) -> bool:
+    def sampled(self, t: int) -> bool:
+        "Whether log Z has to be estimated."
         return t > lattice.MAX_ITEMS
 
     def approximations(self, t: int) -> Sequence[str]:
         sentence = "Past 20 items, log Z and rank probabilities come from importance sampling, and draws from MCMC."
-        return (sentence,) if self._sampled(t) else ()
+        return (sentence,) if self.sampled(t) else ()
 
     def accuracy(self, component: Component) -> Accuracy:
-        if not self._sampled(len(component.order)):
+        if not self.sampled(len(component.order)):
             return Accuracy()
         cost, rng = self.costs(component)[0], np.random.default_rng(0)
         draws = saddlepoint.importance_sample(cost, 2000, rng)
@@ -86,23 +87,23 @@ class RankCostFamily(CostFamily):
         return Accuracy(draws.log_z - rank_sums(cost)[0], max(draws.standard_error, 1e-12))
 
     def sample(self, component: Component, n: int, rng: np.random.Generator) -> Ints:
-        if not self._sampled(len(component.order)):
+        if not self.sampled(len(component.order)):
             return super().sample(component, n, rng)
         return saddlepoint.approximate_draws(self.costs(component)[0], n, rng)
 
     def rank_probabilities(self, component: Component) -> Floats:
-        if not self._sampled(len(component.order)):
+        if not self.sampled(len(component.order)):
             return super().rank_probabilities(component)
         draws = saddlepoint.importance_sample(self.costs(component)[0], 40_000, np.random.default_rng(0))
         return rank_table(draws.ranks, draws.weights)
 
     def refine(self, component: Component, statistics: Any, n_judges: float) -> Component:
         t, rng = len(component.order), np.random.default_rng(0)
-        for _ in range(25 if self._sampled(t) else 0):
+        for _ in range(25 if self.sampled(t) else 0):
             n = int(np.clip(5 * n_judges, 30 * t, 40_000))
             draws = saddlepoint.importance_sample(self.costs(component)[0], n, rng)
             features, effective = self.features(component, draws.ranks), 1 / (draws.weights**2).sum()
-            expected, observed = draws.weights @ features, self.mean_features(component.order, statistics)
+            expected, observed = draws.weights @ features, self.mean_features(component, statistics)
             centered = (features - expected) * np.sqrt(draws.weights)[:, None]
             gradient, curvature = observed - expected, centered.T @ centered
             curvature += np.diag(len(expected) / effective * curvature.diagonal() + gradient**2 + 1e-12)

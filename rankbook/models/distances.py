@@ -4,10 +4,11 @@
 
 # %% auto #0
 __all__ = ['DISPLACEMENTS', 'DISTANCES', 'WEIGHTED_DISTANCES', 'displacement_table', 'rank_costs', 'pair_costs', 'dispute_table',
-           'cayley_stages', 'ulam_distances', 'check_distance', 'check_weights', 'distance']
+           'cayley_stages', 'ulam_distances', 'distances', 'check_distance', 'check_weights', 'distance']
 
 # %% ../../nbs/12_distances.ipynb #956076e4
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from ..numerics.runtime import Floats, Ints, kernel
 DISPLACEMENTS = {"footrule": np.abs, "rho2": np.square, "hamming": lambda moved: np.sign(moved) ** 2}
 
 
+@lru_cache(maxsize=8)
 def displacement_table(name: str, t: int) -> Floats:
     "Entry [a, k] is what it costs for the item that belongs at position a to stand at position k."
     return DISPLACEMENTS[name](np.subtract.outer(np.arange(t, dtype=float), np.arange(t)))
@@ -99,6 +101,19 @@ DISTANCES = ("kendall", "rho", "rho2", "footrule", "cayley", "hamming", "ulam")
 WEIGHTED_DISTANCES = DISTANCES[:4]
 
 
+def distances(name: str, rows: Rows, order: Ints, weights: Floats) -> Floats:
+    "The weighted distance from `order` to each complete row."
+    if name == "kendall":
+        return pair_costs(rows.by_item, dispute_table(order, weights))
+    if name == "cayley":
+        return cayley_stages(rows.ranks, order) @ weights[:-1]
+    if name == "ulam":
+        return ulam_distances(rows.ranks, order)
+    if name == "rho":
+        return np.sqrt(distances("rho2", rows, order, weights))
+    return rank_costs(rows.ranks, (weights[:, None] * displacement_table(name, rows.t))[order.argsort()])
+
+
 def check_distance(name: str, weighted: bool) -> str:
     "Refuse a distance that does not exist, or has no weighted form."
     choices = WEIGHTED_DISTANCES if weighted else DISTANCES
@@ -152,15 +167,6 @@ def distance(a: Any, b: Any, name: str, weights: Any = None) -> Any:
     reference = second.rows.ranks[0]
     if all(isinstance(given, Mapping | pd.Series | pd.DataFrame | Rankings) for given in (a, b)):
         reference = reference[match_items(second.items, first.items)]
-    rows, order = first.rows, reference.argsort()
     weights = np.ones(t) if weights is None else check_weights(weights, t, "weights")
-    if name == "kendall":
-        result = pair_costs(rows.by_item, dispute_table(order, weights))
-    elif name == "cayley":
-        result = cayley_stages(rows.ranks, order).sum(axis=1, dtype=float)
-    elif name == "ulam":
-        result = ulam_distances(rows.ranks, order)
-    else:
-        result = DISPLACEMENTS["rho2" if name == "rho" else name](rows.mean_ranks - reference) @ weights[reference - 1]
-        result = np.sqrt(result) if name == "rho" else result
+    result = distances(name, first.rows, reference.argsort(), weights)
     return result if isinstance(a, Rankings) or np.ndim(a) == 2 else float(result[0])

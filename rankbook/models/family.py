@@ -81,15 +81,15 @@ class Family:
         The largest value that a parameter may take; it stands for infinity.
     modal : bool
         Whether `Component.order` is a parameter.
-    unimodal : bool
-        Whether M-steps are sure to reach the best single component for complete rankings.
+    symbol : str
+        The letter for the parameters in a summary.
     """
 
     name: str = "custom"
     max_items: int = MAX_LISTED_ITEMS
     ceiling: float = 50.0
     modal: bool = True
-    unimodal: bool = False
+    symbol: str = "λ"
 
     def initial(self, t: int) -> Floats:
         "Parameter values to start from, for `t` items."
@@ -145,10 +145,14 @@ class Family:
         step = descend(self.objective(order, statistics), values, fixed_bounds(self, len(order)), curvature)
         return Component(self.reorder(Component(order, step.x), statistics), step.x, step.curvature)
 
+    def unimodal(self, t: int) -> bool:
+        "Whether M-steps are sure to reach the best single component for complete rankings, so no search is needed."
+        return False
+
     def parameters(self, component: Component, items: Sequence[Hashable]) -> dict[str, float]:
         "The parameters as users see them, by name."
         values = component.values.tolist()
-        return {"λ": values[0]} if len(values) == 1 else {f"λ{k}": value for k, value in enumerate(values, 1)}
+        return {f"{self.symbol}{k if len(values) > 1 else ''}": value for k, value in enumerate(values, 1)}
 
     def limits(self, component: Component, items: Sequence[Hashable]) -> Iterator[tuple[str, float, Floats]]:
         "Edges that the estimate may belong on: a parameter's name, 0 or infinity, and the values at that edge."
@@ -233,4 +237,4 @@ def untie(values: Floats, n: int) -> Floats:
 
 def retie(gradient: Floats, values: Floats) -> Floats:
     "The gradient in `values`, from the gradient in their untied form."
-    return gradient if len(values) == len(gradient) else gradient.sum(keepdims=True)
+    return gradient if len(values) > 1 else gradient.sum(axis=-1, keepdims=True)

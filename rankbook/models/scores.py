@@ -20,7 +20,10 @@ from ..numerics.runtime import Floats, Ints
 class ScoreFamily(Family):
     "A family with one value for each item; the lowest is the most preferred."
 
-    modal, unimodal = False, True
+    modal = False
+
+    def unimodal(self, t: int) -> bool:
+        return True
 
     def swap_cost(self, t: int) -> float:
         "The log odds against swapping two neighbours whose values differ by 1."
