@@ -26,9 +26,7 @@ def tidy(cell: Any) -> str:
         if isinstance(cell, float | np.floating) and cell.is_integer():
             return str(int(cell))
         return "" if pd.isna(cell) is True else str(cell)
-    if not (cell.isascii() and cell.isprintable()):
-        cell = normalize("NFC", cell).translate(_INVISIBLE)
-    return cell.strip()
+    return normalize("NFC", cell if cell.isprintable() else cell.translate(_INVISIBLE)).strip()
 
 
 @lru_cache(maxsize=4096)

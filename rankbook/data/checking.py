@@ -184,7 +184,9 @@ def check_range(cells: Any, items: Sequence[Hashable], index: pd.Index) -> None:
         row, column = divmod(int(np.argmax(wrong)), t)
         cause = f"{items[column]!r} has rank {cells[row, column]:g}, but ranks are whole numbers from 1 to {t}."
         if cells[row, column] == 0:
-            cause += " If your ranks are 0-based, add 1; if 0 means unranked, replace it with NaN."
+            cause += (
+                " If your ranks are 0-based, add 1; if 0 means unranked, replace it with NaN (in read, pass blank=0)."
+            )
         refuse(index, row, cause)
 
 
@@ -193,7 +195,7 @@ def clean_ranks(cells: Any, unseen: Bools, index: pd.Index) -> Ints:
     t, blank = cells.shape[1], np.isnan(cells)
     ranks = (np.where(blank, 0, cells) if blank.any() else cells).astype(np.int16, order="C")
     unusual = (tie_sizes(ranks) > 1) | ((ranks != cells) & ~blank)
-    rewrite = np.flatnonzero(unusual.any(axis=1) | unseen) if unusual.any() or unseen.any() else []
+    rewrite = np.flatnonzero(unusual.any(axis=1) | unseen if unusual.any() else unseen)
     if len(rewrite):
         given = cells[rewrite].astype(float)
         first, last, dense = (
@@ -247,6 +249,8 @@ def unseen_rows(cells: Any, unranked: Any, items: Sequence[Hashable], index: pd.
     "Which rows are subset rankings. A row with some blanks must be told what they mean."
     blank = np.isnan(cells)
     partial = blank.any(axis=1) & ~blank.all(axis=1) if blank.any() else np.zeros(len(cells), bool)
+    unseen: Any
+    explained: Any
     if unranked is None or isinstance(unranked, str):
         if unranked not in (None, "last", "unseen"):
             raise ValueError(f"unranked={unranked!r} is not an option. {UNRANKED_HELP}")

@@ -61,6 +61,8 @@ def own_items(names: Sequence[str]) -> int:
 def has_header(head: Any) -> bool:
     "Whether the first row names the columns."
     filled = head[0] != ""
+    if all(rank_in(cell) == np.inf for cell in head[0, filled]):  # joined files repeat their header
+        head = head[np.append(True, (head[1:] != head[0]).any(axis=1))]
     if len(head) == 1 or not _like_data(head)[0, filled].all() or _recurring(head)[0, filled].mean() < 0.5:
         return True
     if head[0, filled].tolist() == [str(k + 1) for k in range(filled.sum())]:
@@ -89,7 +91,7 @@ def count_header_rows(head: Any) -> int:
 
 
 def _is_machine_row(row: Sequence[str]) -> bool:
-    return all(cell.startswith('{"') for cell in row if cell)
+    return 2 * sum(cell.startswith('{"') for cell in row) > sum(map(bool, row))
 
 # %% ../../nbs/74c_headers.ipynb #80206e84
 @dataclass(frozen=True)

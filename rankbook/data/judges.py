@@ -55,7 +55,7 @@ def counts_in(column: Column, where: pd.Index) -> Ints:
     return clean_counts((texts if numbers.isna().any() else numbers).to_numpy()[codes], where)
 
 # %% ../../nbs/76c_judges.ipynb #9d1d7aba
-_NUMBER = re.compile(r"[+-]?(0|[1-9][0-9]{0,14})(\.[0-9]*)?([eE][+-]?[0-9]+)?|-?inf")
+_NUMBER = re.compile(r"[+-]?(0|(?!0)\d{1,15})(\.\d*)?([eE][+-]?[0-9]+)?|-?inf")
 
 
 def _values(column: Column, table: Table, as_written: bool) -> Any:
@@ -73,7 +73,7 @@ def _values(column: Column, table: Table, as_written: bool) -> Any:
         times, usual = np.bincount(codes), dict[str, int]()
         for code in np.argsort(-times, kind="stable"):
             usual.setdefault(fold(texts[code]), code)
-        spelling = np.array([usual[fold(t)] if len(t) > 2 or fold(t) == "no" else i for i, t in enumerate(texts)])
+        spelling = np.array([i if fold(t) == 2 * fold(t)[:1] else usual[fold(t)] for i, t in enumerate(texts)])
         sentence = f"Used the commonest spelling of {column.name!r} in {{rows}}"
         table.log.add("spelling", sentence, table.where, spelling[codes] != codes)
         codes = spelling[codes]

@@ -9,7 +9,7 @@ __all__ = ['Answers', 'split_cells', 'answers_to']
 import re
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +45,7 @@ def _ranks_in(columns: Sequence[Column], table: Table) -> Floats:
         row, j = divmod(int(wrong.argmax()), len(columns))
         text = columns[j].texts[columns[j].codes[row]]
         cause = f"{columns[j].name!r} has {text!r}, which is not a rank. If it means no answer, pass blank=[{text!r}]."
-        refuse(table.where, row, cause)
+        refuse(table.where, row, cause + " If this row names the columns, count it in header=." * (row == 0))
     table.log.add("mark", "Read a mark such as N/A or skipped as unranked in {rows}", table.where, marked)
     return ranks
 
@@ -56,6 +56,16 @@ def _by_item(table: Table, columns: Sequence[Column], items: Sequence[Hashable] 
     given = [column.original.name for column in columns if column.original is not None]
     as_given = given and (table.own or not any(isinstance(name, str | tuple) for name in given))
     ranks = _ranks_in(columns, table)
+    beside = [b for pair in pairwise(table.columns) for a, b in (pair, pair[::-1]) if a in columns and b not in columns]
+    if (
+        (empty := [c.name for c in beside if not c.filled.any()])
+        and labels == names
+        and not table.own
+        and np.isnan(ranks).any()
+    ):
+        table.log.notes.append(
+            f"The empty columns {empty} were not taken for items. If they are, list all with columns=."
+        )
     if items is not None:
         found, members = name_items(
             np.arange(len(labels))[None], np.array(labels, object), items, table.where, table.log
@@ -82,9 +92,9 @@ def split_cells(cells: Sequence[str], split: Callable[[str], list[str]]) -> tupl
     "The places in each cell, as codes into their texts. Short lists are padded with the empty text."
     lengths: list[int] = []
     chunks = []
-    for start in range(0, len(cells), 20_000):
+    for start in range(0, len(cells), 5000):
         parts: list[str] = []
-        for listed in map(split, cells[start : start + 20_000]):
+        for listed in map(split, cells[start : start + 5000]):
             parts += listed
             lengths.append(len(listed))
         chunks.append(pd.factorize(np.array(parts, object)))

@@ -8,7 +8,6 @@ __all__ = ['MEANINGS', 'is_preflib', 'read_preflib']
 # %% ../../nbs/76d_preflib.ipynb #79437449
 import re
 from collections import Counter
-from io import StringIO
 
 import numpy as np
 import pandas as pd
@@ -16,6 +15,7 @@ import pandas as pd
 from .ballots import ranks_of_places
 from .cells import item_names, tidy
 from .checking import Log, check_items, refuse
+from .files import lines_of
 from .headers import Heading
 from .layouts import Answers, split_cells
 from .tables import Column, Table, encode
@@ -34,7 +34,7 @@ def is_preflib(text: str) -> bool:
 def read_preflib(text: str) -> tuple[Answers, str | None]:
     "The answers in a PrefLib file, with their counts as the only other column, and what unranked means if it says."
     header, lines, counts, orders, log = [], [], [], [], Log()
-    for number, line in enumerate(map(tidy, StringIO(text, newline=None)), 1):
+    for number, line in enumerate(map(tidy, lines_of(text)), 1):
         if line.startswith("#"):
             header.append(line)
         elif line:

@@ -119,7 +119,7 @@ class Rankings(Report):
             judges = pd.DataFrame(index=index)
         else:
             judges = one_for_each_row(pd.DataFrame(judges), index, "judges").set_axis(index).copy()
-        if rows.ranks.all() or (answered := rows.ranks.any(axis=1)).all():
+        if rows.ranks.all() or (answered := np.asarray(rows.ranks.any(axis=1))).all():
             return cls(items, rows, counts, judges)
         log = Log()
         log.add_skipped(index, ~answered)
@@ -231,7 +231,11 @@ class Rankings(Report):
         codes, labels = pd.factorize(self.group_labels(by), sort=True)
         members = pd.Series(codes).groupby(codes).indices
         names = dict(enumerate(labels.tolist())) | {-1: None}
-        return {name: self[members[code]] for code, name in names.items() if self.counts[members.get(code, [])].any()}
+        return {
+            name: self[np.asarray(members[code])]
+            for code, name in names.items()
+            if self.counts[members.get(code, [])].any()
+        }
 
     def describe(self) -> Any:
         "Mean ranks, first choices, pairwise tables, agreement, and what was skipped or changed."

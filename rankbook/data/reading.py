@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read']
 
-# %% ../../nbs/76e_reading.ipynb #b11674f8
+# %% ../../nbs/76e_reading.ipynb #9a55c1b0
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,7 +19,7 @@ from .files import content_of, decode, is_workbook, sheet_records, text_records
 from .judges import counts_in, find_count, judges_in
 from .layouts import Answers, answers_to
 from .preflib import is_preflib, read_preflib
-from .questions import LAYOUTS, Question, find_questions, numbers_layout
+from .questions import LAYOUTS, RANK_NAME, UNCLEAR_ENDS, Question, find_questions, numbers_layout
 from .rankings import Rankings
 from .tables import Column, Table, shorten, table_of_frame, table_of_records
 from ..numerics.runtime import whole_number
@@ -75,20 +75,24 @@ def _choose(table: Table, wording: str | None, layout: str | None, reserved: Seq
         numeric = [q for q in left if layout == "orderings" and q.layout == "ranks"]
         left = [replace(q, layout=layout) for q in [q for q in left if q.layout in fitting] or numeric]
     sure = [question for question in left if not question.doubt]
-    left = sure or (left if wording is not None or layout is not None else [])
+    asked = wording is not None or layout is not None
+    left = sure or [question for question in left if asked and UNCLEAR_ENDS not in question.doubt]
     if len(left) == 1:
         return left[0]
     if left:
         raise ValueError(f"There are {len(left)} ranking questions. Choose one with:{_listing(left)}")
-    if found and wording is None and layout is None:
+    if found and not asked:
         raise ValueError(
             f"Nothing is clearly a ranking.{_first_fault(table, found[0])} Name one with:{_listing(found)}"
         )
     if found:
-        raise ValueError(f"No ranking has question={wording!r} and layout={layout!r}. There are:{_listing(found)}")
+        raise ValueError(
+            f"Nothing is clearly a ranking with question={wording!r} and layout={layout!r}. There are:{_listing(found)}"
+        )
     raise ValueError(
         f"No ranking was found among the columns {shorten([column.name for column in table.columns], 40)}. "
-        f"Name its columns with columns=[...], and give layout= as one of {LAYOUTS}."
+        f"Name its columns with columns=[...], and give layout= as one of {LAYOUTS}. "
+        "If those are not the table's columns, pass header= or delimiter=."
     )
 
 
@@ -103,11 +107,25 @@ def _first_fault(table: Table, question: Question) -> str:
         return f" {error}"
     return ""
 
-# %% ../../nbs/76e_reading.ipynb #fee2794b
+# %% ../../nbs/76e_reading.ipynb #3f352b2d
+def _rows_of_question(table: Table, wording: str | None) -> tuple[Table, str | None]:
+    "The rows of the question asked for, and the wording if it has still to pick columns."
+    which = next((c for c in table.columns if fold(c.name) in ("question", "contest") and c.examples), None)
+    if which is None or not any(RANK_NAME.fullmatch(fold(c.name)) and c.holds_numbers for c in table.columns):
+        return table, wording
+    asked = which.texts[np.unique(which.codes)].tolist()
+    if wording is None and len(asked) == 1:
+        return table, None
+    if wording is None or fold(str(wording)) not in map(fold, asked):
+        raise ValueError(f"The column {which.name!r} holds {shorten(asked)}. Choose one with question=.")
+    rows = np.array([fold(text) == fold(str(wording)) for text in which.texts])[which.codes]
+    return table.take(rows), None
+
+# %% ../../nbs/76e_reading.ipynb #5e0b8b0d
 def _table_of_workbook(content: bytes, sheet: str | None, header: int | None) -> Table:
     sheets, tables = sheet_records(content, sheet), {}
     if len(sheets) == 1:
-        return table_of_records(*sheets.values(), unit="row", header=header)
+        return table_of_records(sheets.popitem()[1], "row", header)
     for name, records in sheets.items():
         try:
             tables[name] = table_of_records(records, "row", header)
@@ -119,7 +137,7 @@ def _table_of_workbook(content: bytes, sheet: str | None, header: int | None) ->
     tables[ranked[0]].log.notes.insert(0, f"Read the sheet {ranked[0]!r}, of {list(sheets)}.")
     return tables[ranked[0]]
 
-# %% ../../nbs/76e_reading.ipynb #e7858f8d
+# %% ../../nbs/76e_reading.ipynb #e22f9327
 def _blanked(table: Table, blank: Any) -> Table:
     "The table with some texts emptied. A number also stands for its other spellings."
     marks = [tidy(mark) for mark in ([blank] if np.isscalar(blank) else blank)]
@@ -133,7 +151,7 @@ def _blanked(table: Table, blank: Any) -> Table:
 
 def _rankings(answers: Answers, labels: pd.Index, count: Any, unranked: Any, as_written: bool) -> Rankings:
     ranks, items, rest = answers
-    answered, log = ~np.isnan(ranks).all(axis=1), rest.log
+    answered, log = np.asarray(~np.isnan(ranks).all(axis=1)), rest.log
     if not answered.any():
         raise ValueError("There are no judges: no row ranks anything.")
     if not (unranked is None or isinstance(unranked, str)):
@@ -145,13 +163,15 @@ def _rankings(answers: Answers, labels: pd.Index, count: Any, unranked: Any, as_
     if meanings is not None and unranked is None:
         unranked = np.array([fold(text) for text in meanings.texts], object)[meanings.codes]
     if count is None:
-        counted = rest.columns[0] if as_written else find_count(rest)
+        counted = next((c for c in rest.columns if c.name == "count"), None) if as_written else find_count(rest)
     else:
         counted = None if count is False else rest.column(count)
     if counted is not None and count is None and counted.name != "count":
         log.notes.append(f"Read the column {counted.name!r} as how many judges gave each row (count=False stops this).")
     counts = None if counted is None else counts_in(counted, rest.where)
     data = Rankings._build(ranks, items, rest.where, counts, None, unranked)
+    renumbered = ((data.rows.ranks != ranks) & (data.rows.ranks > 0)).any(axis=1)
+    log.add("renumbered", "Renumbered ties or a subset's ranks, keeping their order, in {rows}", rest.where, renumbered)
     others = replace(rest, columns=[column for column in rest.columns if column not in (counted, meanings)])
     judges = judges_in(others, as_written).set_axis(labels if answered.all() else labels[answered])
     return replace(data, _judges=judges, notes=tuple(log.notes), skipped=labels[~answered], _changes=tuple(log.changes))
@@ -160,7 +180,7 @@ def _rankings(answers: Answers, labels: pd.Index, count: Any, unranked: Any, as_
 def _holds_meanings(column: Column) -> bool:
     return set(map(fold, column.examples)) <= {"last", "unseen"}
 
-# %% ../../nbs/76e_reading.ipynb #d9bc37fb
+# %% ../../nbs/76e_reading.ipynb #337d876f
 def read(
     source: Any,
     question: str | None = None,
@@ -213,8 +233,6 @@ def read(
     """
     if layout not in (None, *LAYOUTS):
         raise ValueError(f"layout={layout!r} is not one of {LAYOUTS}.")
-    if question is not None and columns is not None:
-        raise ValueError("Pass question= or columns=, not both.")
     header = None if header is None else whole_number(header, "header", 0)
     items = None if items is None else check_items(items)
     if isinstance(source, pd.DataFrame):
@@ -247,10 +265,14 @@ def read(
 def _answers(
     table: Table, wording: str | None, names: Any, layout: str | None, count: Any, items: Any, blank: Any
 ) -> tuple[Answers, str]:
+    table, wording = _rows_of_question(table, wording)
     searched = table if blank is None else _blanked(table, blank)
+    if wording is not None and names is not None:
+        raise ValueError("Pass question= or columns=, not both.")
     if names is None:
+        counts = [column for column in searched.columns if count is None and fold(column.name) in ("count", "counts")]
         question = _choose(
-            searched, wording, layout, [] if count is None or count is False else [searched.column(count)]
+            searched, wording, layout, counts if count is None or count is False else [searched.column(count)]
         )
     else:
         question = _named_question(searched, names, layout)

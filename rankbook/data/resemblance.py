@@ -41,6 +41,7 @@ def resemblance(block: Floats) -> Resemblance:
     evidence = np.array([1, 0.5, 0.4, 0.2, -1])[kind] @ (~blank).sum(axis=1)
     # A tick box holds the same number for everyone who ticks it.
     ticks = (pd.DataFrame(block).nunique() <= 1).all() and (blank.any() or kind.any())
+    ticks |= np.nanmax(dense) == 1 and not untied.all()
     exact, typical, possible = (float((kind <= worst).mean()) for worst in (0, 2, 3))
     return Resemblance(evidence, exact * (not ticks), typical * (not ticks), possible)
 

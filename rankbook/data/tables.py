@@ -93,7 +93,7 @@ class Table:
     @property
     def own(self) -> list[Column]:
         "If rankbook wrote this table, its item columns."
-        items = self.columns[: own_items([column.name for column in self.columns])]
+        items = [c for c in self.columns[: own_items([c.name for c in self.columns])] if c.name]
         return items if all(column.holds_numbers for column in items) else []
 
     def column(self, name: Hashable) -> Column:
@@ -111,9 +111,7 @@ class Table:
 def shorten(values: Sequence[Any], most: int = 12) -> str:
     "A list as Python writes it, without the middle if it is long."
     return (
-        repr(list(values))
-        if len(values) <= most
-        else f"{list(values[: most - 1])!r:s}"[:-1] + f", ..., {values[-1]!r}]"
+        repr(list(values)) if len(values) <= most else repr(list(values[: most - 1]))[:-1] + f", ..., {values[-1]!r}]"
     )
 
 # %% ../../nbs/74d_tables.ipynb #c1885740
@@ -132,12 +130,13 @@ def _columns(records: Records, width: int, unit: str) -> tuple[list[tuple[Ints, 
     short = []
     while True:
         cells: list[Any] = []
-        for line, row in islice(records, 1 + 500_000 // width):
+        for line, row in islice(records, 1 + 50_000 // width):
             if len(row) != width:
                 if any(map(tidy, row[width:])):
                     raise ValueError(
                         f"In {unit} {line}, there are {len(row)} cells but the header has {width}. "
-                        "A cell that holds the delimiter needs quotation marks around it."
+                        "A cell that holds the delimiter needs quotation marks. If the delimiter is wrong, "
+                        "pass delimiter=."
                     )
                 short += [len(lines)] * (len(row) < width)
                 row = (row + [""] * width)[:width]
@@ -164,6 +163,11 @@ def table_of_records(records: Records, unit: str, header: int | None) -> Table:
     titles = count_titles(head)
     if header is None:
         header = count_header_rows(head[titles:]) if has_header(head[titles:]) else 0
+        if titles and not header and re.search("[,;\t|]", head[titles - 1, 0]):
+            raise ValueError(
+                f"In {unit} {top[said[titles - 1]][0]}, {head[titles - 1, 0]!r:.60} may be a header whose delimiter "
+                "was missed. Name it with delimiter=, or pass header=0 if the table has no header."
+            )
     start = titles + header
     if start >= len(said):
         raise ValueError("There are no rows of answers below the header.")
