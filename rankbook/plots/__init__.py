@@ -2,6 +2,7 @@
 
 from rankbook.plots.heatmaps import pairwise_heatmap, rank_heatmap
 from rankbook.plots.polytope import permutohedron
+from rankbook.plots.profiles import group_profiles, weight_profiles
 from rankbook.plots.projection import biplot
 from rankbook.plots.style import plot, use_style
 
