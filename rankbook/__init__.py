@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "data.rankings": "Rankings", "data.reading": "read", "models.distances": "distance",
+    "data.rankings": "Rankings", "data.reading": "read", "data.writing": "save_table", "models.distances": "distance",
     "models.family": "Family Component", "models.model": "Model Uniform Mixture", "models.angle": "Angle",
     "models.catalog": "Mallows WeightedMallows",
     "models.stagewise": "PhiComponent CyclicStructure", "models.plackett_luce": "PlackettLuce",

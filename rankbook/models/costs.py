@@ -70,7 +70,6 @@ class RankCostFamily(CostFamily):
         raise NotImplementedError
 
     def sampled(self, t: int) -> bool:
-        "Whether log Z has to be estimated."
         return t > lattice.MAX_ITEMS
 
     def approximations(self, t: int) -> Sequence[str]:

@@ -159,7 +159,7 @@ class Rho(Family):
 class WeightedRho(Rho):
     "The weighted rho model. Its values are square roots of the weights."
 
-    name, symbol = "weighted-rho", "w"
+    name, symbol, large = "weighted-rho", "w", 10.0
 
     def initial(self, t: int) -> Floats:
         return untie(super().initial(t), t)

@@ -7,13 +7,14 @@ __all__ = ['ScoreFamily', 'check_scores']
 
 # %% ../../nbs/85b_scores.ipynb #d2465369
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.checking import check_items
-from .family import Component, Family
+from .family import Component, Family, Limit
 from ..numerics.runtime import Floats, Ints
 
 # %% ../../nbs/85b_scores.ipynb #fddd6839
@@ -41,14 +42,22 @@ class ScoreFamily(Family):
     def reorder(self, component: Component, statistics: Any) -> Ints:
         return component.values.argsort(kind="stable")
 
-    def limits(self, component: Component, items: Sequence[Hashable]) -> Iterator[tuple[str, float, Floats]]:
+    def limits(self, component: Component, items: Sequence[Hashable]) -> Iterator[Limit]:
         values, unit = component.values, self.swap_cost(len(items))
         if np.ptp(values) < 1e-6:
-            yield "the spread of scores", 0.0, np.zeros(len(items))
+            yield Limit("the spread of scores", 0.0, np.zeros_like)
         order = values.argsort(kind="stable")
         for k in np.flatnonzero(unit * np.diff(values[order]) > 0.5):
-            wider = values + 15 / unit * np.where(values > values[order[k]], 1, -1)
-            yield f"the gap after {items[order[k]]}", np.inf, np.clip(wider, -self.ceiling, self.ceiling)
+            shift = 15 / unit * np.where(values > values[order[k]], 1, -1)
+            yield Limit(f"the gap after {items[order[k]]}", np.inf, partial(self._shifted, shift))
+
+    def _shifted(self, shift: Floats, values: Floats) -> Floats:
+        moved = values + shift
+        return (
+            moved
+            if abs(moved).max() <= self.ceiling
+            else values + shift * 1e-2 * (abs(values).max() < self.ceiling - 1)
+        )
 
 
 def check_scores(scores: Any, name: str) -> tuple[tuple[Hashable, ...], Floats]:

@@ -20,7 +20,7 @@ from ..numerics.runtime import Floats, Ints, kernel
 class WeightedDisplacement(Displacement):
     "The weighted footrule or rho2 model."
 
-    symbol = "w"
+    symbol, large = "w", 10.0
 
     def __init__(self, distance: str) -> None:
         self.name, self.distance = f"weighted-{distance}", distance
@@ -53,7 +53,7 @@ def _exchange(before: Floats, weights: Floats, start: Ints) -> Ints:
 class WeightedKendall(PairFamily):
     "The weighted Kendall model."
 
-    name, symbol = "weighted-kendall", "w"
+    name, symbol, large = "weighted-kendall", "w", 10.0
 
     def initial(self, t: int) -> Floats:
         return np.full(t, np.sqrt(2 / t))
