@@ -132,10 +132,9 @@ class Fit(Report):
 
     def summary(self) -> Summary:
         "The groups, their parameters, and anything to beware of."
-        heading = (
-            f"{self.name}, fitted to {self.data.n_judges:,} judges: log-likelihood {self.log_likelihood:.3f}"
-            f"{' (exact)' * self.exact}, {self.n_parameters} parameter{'s' * (self.n_parameters != 1)}, BIC {self.bic:.2f}"
-        )
+        likelihood = f"log-likelihood {self.log_likelihood:.3f}{' (exact)' * self.exact}"
+        size = f"{self.n_parameters} parameter{'s' * (self.n_parameters != 1)}"
+        heading = f"{self.name}, fitted to {self.data.n_judges:,} judges: {likelihood}, {size}, BIC {self.bic:.2f}"
         return Summary(heading, *group_tables(self.model), self.notes)
 
     def intervals(self, level: float = 0.95) -> pd.DataFrame:

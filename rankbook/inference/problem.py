@@ -57,7 +57,7 @@ class Problem:
         return parts[0] if len(parts) == 1 else Mixture(parts, state.proportions)
 
     def state(self, model: Model, groups: int) -> State:
-        "A state with the model's own likelihood. Missing groups are split off its first, and missing noise is all but 0."
+        "A state with the model's likelihood. Missing groups are split off its first, and missing noise is all but 0."
         mixture = as_mixture(model)
         members = [part for part in mixture.components if isinstance(part, Member)]
         fits = 0 < len(members) <= groups and len(mixture.components) - len(members) <= self.em.noise

@@ -144,7 +144,7 @@ def effort(em: EM, groups: int) -> Effort:
 
 def explore(em: EM, groups: int, pool: list[State], rng: np.random.Generator) -> list[State]:
     "The best different states that one start finds. With an empty `pool`, it begins from random states."
-    (attempts, work), independent = effort(em, groups), not pool
+    (attempts, work, _), independent = effort(em, groups), not pool
     em.spent = 0.0
     for k in range(attempts):
         if k > 1 and em.spent > work:
