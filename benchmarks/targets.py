@@ -16,6 +16,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -338,9 +339,10 @@ def report(columns, tasks, pattern):
             cells = run()
         except FileNotFoundError:
             cells = [*blanks, "skipped: its data set is not in ../shared/data"]
-        except subprocess.CalledProcessError as error:
-            print(error.stderr or "", file=sys.stderr)
-            cells = [*blanks, "**missed**: a process failed, so there is no time"]
+        except Exception as error:  # one failure should not cost the rest of a long run
+            traceback.print_exc()
+            print(getattr(error, "stderr", None) or "", file=sys.stderr)
+            cells = [*blanks, f"**missed**: it failed with {type(error).__name__}"]
         row(name, *cells)
         verdicts.append(cells[-1])
     return verdicts

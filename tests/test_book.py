@@ -91,9 +91,9 @@ def test_notebooks_and_modules_pair_off():
     exported = [exported_modules(path) for path in NOTEBOOKS]
     assert [names for names in exported if len(names) > 1] == []
     package = ROOT / "rankbook"
-    files = [file for file in package.rglob("*.py") if file.name not in ("__init__.py", "_modidx.py")]
+    files = [file for file in package.rglob("*.py") if not file.name.startswith("_")]
     modules = [".".join(file.relative_to(package).with_suffix("").parts) for file in files]
-    assert sorted(modules) == sorted(names[0] for names in exported if names)
+    assert sorted(modules) == sorted(names[0] for names in exported if names and names[0] != "__main__")
 
 
 def test_every_api_entry_says_something():
