@@ -84,7 +84,7 @@ def _add_ranks(data: Rankings) -> Floats:
     if not data.rows.all_complete and (partial := (data.rows.kind > 0) & (data.counts > 0)).any():
         row = int(partial.argmax())
         raise ValueError(
-            f"Rank sums and the vMF approximation need complete rankings, and {row_name(data.index, row)} is of the kind "
+            f"Rank sums and the vMF approximation need complete rankings, and {row_name(data.index, row)} is of kind "
             f'"{KINDS[data.rows.kind[row]]}". fit(data, "angle"), and posterior and bayes_factor with method="exact", '
             "take every kind."
         )
