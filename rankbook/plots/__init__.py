@@ -1,9 +1,21 @@
 """Figures from data and results. Each function takes `ax` and returns it."""
 
+from rankbook.plots.bayes import theta_boxes, theta_intervals
 from rankbook.plots.heatmaps import pairwise_heatmap, rank_heatmap
 from rankbook.plots.polytope import permutohedron
 from rankbook.plots.profiles import group_profiles, weight_profiles
 from rankbook.plots.projection import biplot
 from rankbook.plots.style import plot, use_style
 
-__all__ = ["biplot", "pairwise_heatmap", "permutohedron", "plot", "rank_heatmap", "use_style"]
+__all__ = [
+    "biplot",
+    "group_profiles",
+    "pairwise_heatmap",
+    "permutohedron",
+    "plot",
+    "rank_heatmap",
+    "theta_boxes",
+    "theta_intervals",
+    "use_style",
+    "weight_profiles",
+]
