@@ -18,6 +18,12 @@ def _run_in_child(notebook, log):
     run(notebook, log)
 
 
+def write_notebook(folder, *sources):
+    notebook = folder / "example.ipynb"
+    notebook.write_text(json.dumps({"cells": [{"cell_type": "code", "source": [source]} for source in sources]}))
+    return notebook
+
+
 @pytest.fixture
 def run_notebook(tmp_path, monkeypatch):
     """A function from a notebook's path to its exit status and what it printed."""
@@ -60,8 +66,11 @@ def test_notebook_runs(notebook, run_notebook):
     ids=["assertion", "syntax", "missing import", "early exit", "display", "figure", "widget"],
 )
 def test_a_broken_notebook_fails(source, message, run_notebook, tmp_path):
-    notebook = tmp_path / "broken.ipynb"
-    notebook.write_text(json.dumps({"cells": [{"cell_type": "code", "source": [code]} for code in (source, "1")]}))
-    status, printed = run_notebook(notebook)
+    status, printed = run_notebook(write_notebook(tmp_path, source, "1"))
     assert status == 1
     assert message in printed
+
+
+def test_a_notebook_can_send_its_own_functions_to_workers(run_notebook, tmp_path):
+    source = "from joblib import Parallel, delayed\nprint(Parallel(2)(delayed(lambda x: -x)(k) for k in (1, 2)))"
+    assert run_notebook(write_notebook(tmp_path, source)) == (0, "[-1, -2]\n")
