@@ -1,6 +1,7 @@
 """Figures from data and results. Each function takes `ax` and returns it."""
 
 from rankbook.plots.bayes import theta_boxes, theta_intervals
+from rankbook.plots.fits import em_trace
 from rankbook.plots.heatmaps import pairwise_heatmap, rank_heatmap
 from rankbook.plots.polytope import permutohedron
 from rankbook.plots.profiles import group_profiles, weight_profiles
@@ -9,6 +10,7 @@ from rankbook.plots.style import plot, use_style
 
 __all__ = [
     "biplot",
+    "em_trace",
     "group_profiles",
     "pairwise_heatmap",
     "permutohedron",

@@ -16,6 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..data.description import Description, describe
 from ..data.rankings import Rankings
+from ..models.model import Model
 from .style import DIVERGING, SEQUENTIAL, axes_for, inches_for, label_items, margin_for, plot
 
 # %% ../../nbs/78b_heatmaps.ipynb #bb74f3e5
@@ -48,15 +49,15 @@ def rank_heatmap(source: Any, ax: Axes | None = None) -> Axes:
 
     Parameters
     ----------
-    source : Rankings, Description or model
+    source : Rankings, Description, model or Fit
         For data, the shares of the judges who saw each item; what a row lacks of 100% was left unranked.
         For a model, its probabilities.
     ax : matplotlib axes, optional
     """
-    axis = "rank"
-    if hasattr(source, "rank_probabilities"):
+    axis, source = "rank", getattr(source, "model", source)
+    if isinstance(source, Model):
         shares, label = source.rank_probabilities(), "Probability of each rank (%)"
-        shares = shares.iloc[np.argsort(shares.to_numpy() @ np.arange(len(shares)), kind="stable")]
+        shares = shares.iloc[np.argsort((shares.to_numpy() @ np.arange(len(shares))).round(9), kind="stable")]
     else:
         described, label = _described(source), "Judges who gave each rank (%)"
         used = np.flatnonzero(described.rank_table.any())[-1] + 1

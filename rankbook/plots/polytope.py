@@ -17,6 +17,8 @@ from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
 
 from ..data.rankings import Rankings, check_rankings
+from ..inference.fitting import Fit
+from ..models.model import Model
 from ..numerics.runtime import Floats
 from .style import COLORS, axes_for, legend_beside, margin_for, plain_names
 
@@ -43,10 +45,12 @@ def _draw_edges(ax: Axes, ranks: Any) -> None:
 
 def _frequencies(source: Any, model: Any) -> tuple[Rankings, dict[str, Floats]]:
     "Every ranking, with the observed and fitted numbers of judges or the model's percentages."
-    if hasattr(source, "logpmf"):
+    if isinstance(source, Model):
         source, model = None, source
-    elif hasattr(source, "model"):
-        source, model = source.data, source.model
+    elif isinstance(source, Fit):
+        source, model = source.data, source.model if model is None else model
+    if not (model is None or isinstance(model, Model)):
+        raise ValueError(f"model must be a model, such as fit.model, not {type(model).__name__}. Pass axes as ax=.")
     items = model.items if source is None else check_rankings(source).items
     if len(items) not in _VIEWS:
         raise ValueError(
@@ -70,7 +74,7 @@ def _letters(items: Sequence[Hashable]) -> list[str]:
     return names if all(len(name) == 1 and name.isalnum() for name in names) else list("ABCD"[: len(names)])
 
 
-def permutohedron(source: Any, model: Any = None, ax: Axes | None = None) -> Axes:
+def permutohedron(source: Any, model: Model | None = None, ax: Axes | None = None) -> Axes:
     """Every ranking of 3 or 4 items, joined to those one swap away, with a disc whose area is its frequency.
 
     Parameters

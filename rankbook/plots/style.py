@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['COLORS', 'MARKERS', 'GRAY', 'SEQUENTIAL', 'DIVERGING', 'series_style', 'use_style', 'axes_for', 'plain',
-           'plain_names', 'inches_for', 'label_items', 'margin_for', 'legend_beside', 'plot']
+           'plain_names', 'inches_for', 'label_items', 'margin_for', 'legend_beside', 'plot', 'figure_of_kind']
 
 # %% ../../nbs/78a_style.ipynb #c54fe133
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import singledispatch
 from textwrap import wrap
 from typing import Any, Literal
@@ -129,3 +129,10 @@ def plot(result: object, ax: Axes | None = None, **options: Any) -> Any:
     The axes.
     """
     raise ValueError(f"There is no figure for {type(result).__name__}.")
+
+
+def figure_of_kind(kind: str, figures: dict[str, Callable[..., Axes]]) -> Callable[..., Axes]:
+    "The drawing function that a result's `kind=` option names."
+    if kind not in figures:
+        raise ValueError(f"kind must be one of {list(figures)}; got {kind!r}.")
+    return figures[kind]
