@@ -6,6 +6,7 @@
 __all__ = ['group_profiles', 'weight_profiles']
 
 # %% ../../nbs/78e_profiles.ipynb #4ca8b358
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ from rankbook.plots.style import (
     plain,
     plot,
     series_style,
+    shortened,
 )
 
 # %% ../../nbs/78e_profiles.ipynb #f7cef38c
@@ -94,20 +96,22 @@ def weight_profiles(source: Any, ax: Axes | None = None) -> Axes:
     groups = _groups(source)
     if not _has_weights(groups):
         raise ValueError("Only the weighted, phi-component and cyclic families have weights. Use group_profiles.")
-    ax = axes_for(ax, 7.6, max(3.2, 0.6 * len(groups) + 0.8))
+    ax = axes_for(ax, 7.6, max(3.2, 0.85 * len(groups) + 0.6))
     finite: list[float] = []
-    for k, (model, _, label, style) in enumerate(groups):
+    stacked: Counter[int] = Counter()
+    for model, _, label, style in groups:
         if isinstance(model, Uniform):
             ax.plot([], [], ls="", label=label)
             continue
         infinite = model.component.values >= fixed_bounds(model.family, len(model.items))[1]
         weights, places = np.where(infinite, np.nan, model.parameters), np.arange(1, len(infinite) + 1)
-        ordering = plain(" > ".join(map(str, model.ordering)), 36, lines=3)
+        ordering = plain(" > ".join(shortened(item, 18) for item in model.ordering), 38, lines=4)
         ax.plot(places, weights, ms=6 if len(places) <= 20 else 3, label=f"{label}\n{ordering}", **style)
         for place in places[infinite]:
-            at_top = ax.get_xaxis_transform()
-            ax.text(place, 1 - 0.08 * k, "∞", color=style["color"], size="x-large", ha="center", transform=at_top)
-        ax.update_datalim([(1, 0), (len(places), 0)])
+            above: dict[str, Any] = dict(xycoords=ax.get_xaxis_transform(), textcoords="offset points", ha="center")
+            ax.annotate("∞", (place, 1), (0, 2 + 9 * stacked[place]), color=style["color"], size="x-large", **above)
+            stacked[place] += 1
+        ax.update_datalim([(1, 0), (len(places), 0.5 * infinite.all())])
         finite += weights[weights > 1e-6].tolist()
     if finite and max(finite) > 30 * np.median(finite):
         ax.set_yscale("symlog", linthresh=10 ** np.ceil(np.log10(np.median(finite))))

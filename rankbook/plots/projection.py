@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 from matplotlib.axes import Axes
-from matplotlib.patheffects import withStroke
 
 from ..data.description import blocks, centered_scores, totals_of
 from ..data.rankings import Rankings, check_rankings
@@ -64,7 +63,7 @@ def _spread(heights: Floats, gap: float) -> Floats:
 
 
 def _draw_items(ax: Axes, tips: Floats, names: list[str], reach: float) -> None:
-    halo = [withStroke(linewidth=2.5, foreground="white")]
+    backing = dict(facecolor="white", alpha=0.7, lw=0, pad=0.5)
     for side, align in ((1, "left"), (-1, "right")):
         chosen = np.flatnonzero((tips[:, 0] >= 0) == (side > 0))
         for i, height in zip(chosen, _spread(tips[chosen, 1], 0.11 * reach), strict=True):
@@ -73,7 +72,7 @@ def _draw_items(ax: Axes, tips: Floats, names: list[str], reach: float) -> None:
                 "", (x, y), (0, 0), arrowprops=dict(arrowstyle="-|>", color="black", lw=0.8, shrinkA=0, shrinkB=0)
             )
             ax.plot([x, x + 0.06 * side * reach], [y, height], ":", color=GRAY, lw=0.8)
-            ax.text(x + 0.07 * side * reach, height, names[i], ha=align, va="center", size="small", path_effects=halo)
+            ax.text(x + 0.07 * side * reach, height, names[i], ha=align, va="center", size="small", bbox=backing)
 
 
 def biplot(data: Rankings, by: Any = None, ax: Axes | None = None, arrows: int = 12) -> Axes:
