@@ -25,6 +25,7 @@ class State(NamedTuple):
     proportions: Floats
     log_likelihood: float
     memberships: Floats
+    row_logs: Floats | None = None
     trace: tuple[float, ...] = ()
     curvature: Floats | None = None
     converged: bool = False
@@ -55,7 +56,15 @@ class EM:
         logs = np.array([self.observed.logpmf(component) for component in components] + self._noise_logs)
         logs += (np.log(proportions) - shifts)[:, None]
         totals, memberships = share_out(logs)
-        return State(tuple(components), proportions, float(self.counts @ totals), memberships)
+        return State(tuple(components), proportions, float(self.counts @ totals), memberships, totals)
+
+    def gain(self, state: State, g: int, component: Component) -> float:
+        "The change in log-likelihood if group `g` alone were replaced: cheaper than a whole E-step."
+        if state.row_logs is None:
+            return self.expect([component], state.proportions).log_likelihood - state.log_likelihood
+        self.spent += self.work / 2
+        new = np.exp(np.minimum(self.observed.logpmf(component) - state.row_logs, 600)) * state.proportions[g]
+        return float(self.counts @ np.log(new + np.maximum(1 - state.memberships[g], 1e-300)))
 
     def summarize(self, state: State) -> tuple[Floats, list[Any]]:
         "Each group's expected share of the judges, and its statistics."
@@ -86,7 +95,7 @@ class Surface:
             np.concatenate([self._lower] * self.groups + [np.minimum(logs, -40)]),
             np.concatenate([self._upper] * self.groups + [logs + 40]),
         )
-        self._start, self._trace = state, list(state.trace)
+        self._start = state
 
     def unpack(self, x: Floats) -> tuple[list[Component], Floats]:
         "The components and proportions that a vector stands for."
@@ -100,23 +109,21 @@ class Surface:
         if state is not self._start and state.log_likelihood >= self.best.log_likelihood:
             self.best = state._replace(trace=(*self.best.trace, state.log_likelihood))
         shares, statistics = self.em.summarize(state)
-        self._losses = [self.em.family.objective(c.order, s) for c, s in zip(state.components, statistics, strict=True)]
         slopes = [
-            share * loss(c.values)[1] for share, loss, c in zip(shares, self._losses, state.components, strict=False)
+            shares[g] * self.em.family.objective(order, statistics[g])(values)[1]
+            for g, (order, values, _) in enumerate(state.components)
         ]
-        return -state.log_likelihood / self.em.n_judges, np.concatenate(
-            slopes + [state.proportions - shares] * self.mixed
-        )
+        gradient = np.concatenate(slopes + [state.proportions - shares] * self.mixed)
+        return -state.log_likelihood / self.em.n_judges, gradient
 
     def em_curvature(self) -> Floats:
         "The curvature of EM's bound: a block for each group, and the proportions on the diagonal."
-        state, d = self._start, len(self._lower)
-        curvature = np.diag(
-            np.concatenate([np.zeros(self.groups * d), state.proportions[: len(self.x) - self.groups * d]])
-        )
+        state, d, statistics = self._start, len(self._lower), None
+        curvature = np.diag(np.concatenate([np.zeros(self.groups * d), state.proportions[: self.mixed * len(self.x)]]))
         for g, (order, values, block) in enumerate(state.components):
             if block is None:
-                loss = self.em.family.objective(order, self.em.summarize(state)[1][g])
+                statistics = statistics or self.em.summarize(state)[1]
+                loss = self.em.family.objective(order, statistics[g])
                 block = measure_curvature(loss, values, loss(values)[1])
             curvature[g * d : (g + 1) * d, g * d : (g + 1) * d] = state.proportions[g] * block
         return curvature
@@ -124,6 +131,12 @@ class Surface:
 
 def accelerate(em: EM, state: State, steps: int, tolerance: float) -> State:
     "Up to `steps` quasi-Newton steps on the log-likelihood, until they promise to gain less than `tolerance`."
+    if em.nothing_hidden(len(state.components)):  # the family's own loss is the whole story
+        order, values, curvature = state.components[0]
+        loss, bounds = em.family.objective(order, em.summarize(state)[1][0]), fixed_bounds(em.family, em.t)
+        values, _, curvature = descend(loss, values, bounds, curvature, steps, tolerance / em.n_judges)
+        em.spent += em.work * 5
+        return em.expect([Component(order, values, curvature)], state.proportions)._replace(trace=state.trace)
     surface = Surface(em, state)
     curvature = surface.em_curvature() if state.curvature is None else state.curvature
     curvature = descend(surface, surface.x, surface.bounds, curvature, steps, tolerance / em.n_judges).curvature

@@ -56,6 +56,10 @@ class Problem:
         parts += [Uniform(items)] * self.em.noise
         return parts[0] if len(parts) == 1 else Mixture(parts, state.proportions)
 
+    def parameters(self, component: Component) -> dict[str, float]:
+        "A component's parameters by name, in the data's order of items."
+        return self.family.parameters(_with_columns(self.family, component, self.columns.argsort()), self.data.items)
+
     def state(self, model: Model, groups: int) -> State:
         "A state with the model's likelihood. Missing groups are split off its first, and missing noise is all but 0."
         mixture = as_mixture(model)

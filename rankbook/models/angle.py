@@ -117,6 +117,9 @@ class AngleFamily(ScoreFamily, RankCostFamily):
         kappa, theta = _length_and_direction(component.values)
         return {"κ": kappa} | {f"θ {item}": score for item, score in zip(items, theta.tolist(), strict=True)}
 
+    def parameter_range(self, name: str) -> tuple[float, float]:
+        return (0.0, np.inf) if name == "κ" else (-1.0, 1.0)
+
 
 def _length_and_direction(values: Floats) -> tuple[float, Floats]:
     centered = values - values.mean()

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..data.checking import check_items
 from .angle import ANGLE, Angle
-from .displacement import Displacement, Footrule, Hamming
+from .displacement import Footrule, Hamming, Rho2
 from .distances import check_distance, check_weights
 from .family import Component, Family
 from .jumps import Cayley, Ulam
@@ -85,7 +85,7 @@ class WeightedMallows(Member):
 # %% ../../nbs/85c_catalog.ipynb #b13f4b80
 _MODELS: dict[type[Member], list[Family]] = {
     Angle: [ANGLE],
-    Mallows: [Kendall(), Rho(), Displacement("rho2"), Footrule("footrule"), Cayley(), Hamming("hamming"), Ulam()],
+    Mallows: [Kendall(), Rho(), Rho2("rho2"), Footrule("footrule"), Cayley(), Hamming("hamming"), Ulam()],
     WeightedMallows: [WeightedKendall(), WeightedRho(), WeightedDisplacement("rho2"), WeightedDisplacement("footrule")],
     PhiComponent: [CHOICES],
     CyclicStructure: [CYCLES],

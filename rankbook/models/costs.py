@@ -96,18 +96,25 @@ class RankCostFamily(CostFamily):
         draws = saddlepoint.importance_sample(self.costs(component)[0], 40_000, np.random.default_rng(0))
         return rank_table(draws.ranks, draws.weights)
 
+    def feature_moments(self, component: Component, n: int, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
+        "The mean and covariance of the features, and the effective number of the `n` draws that gave them."
+        draws = saddlepoint.importance_sample(self.costs(component)[0], n, rng)
+        features = self.features(component, draws.ranks)
+        mean = draws.weights @ features
+        centered = (features - mean) * np.sqrt(draws.weights)[:, None]
+        return mean, centered.T @ centered, 1 / (draws.weights**2).sum()
+
     def refine(self, component: Component, statistics: Any, n_judges: float) -> Component:
-        t, rng = len(component.order), np.random.default_rng(0)
-        for _ in range(25 if self.sampled(t) else 0):
-            n = int(np.clip(5 * n_judges, 30 * t, 40_000))
-            draws = saddlepoint.importance_sample(self.costs(component)[0], n, rng)
-            features, effective = self.features(component, draws.ranks), 1 / (draws.weights**2).sum()
-            expected, observed = draws.weights @ features, self.mean_features(component, statistics)
-            centered = (features - expected) * np.sqrt(draws.weights)[:, None]
-            gradient, curvature = observed - expected, centered.T @ centered
-            curvature += np.diag(len(expected) / effective * curvature.diagonal() + gradient**2 + 1e-12)
+        t, d, rng = len(component.order), len(component.values), np.random.default_rng(0)
+        observed, n = self.mean_features(component, statistics), int(np.clip(5 * n_judges, 30 * t, 40_000))
+        for _ in range(25):
+            expected, curvature, effective = self.feature_moments(component, n, rng)
+            gradient = observed - expected
+            curvature += np.diag(
+                d / effective * curvature.diagonal() + gradient**2 + 1e-12
+            )  # caution where draws are few
             values, fall = newton_step(component.values, gradient, curvature, *fixed_bounds(self, t))
-            if fall < (len(values) + 3 * np.sqrt(2 * len(values))) / (2 * effective):
+            if fall < (d + 3 * np.sqrt(2 * d)) / (2 * effective):
                 break
             component = Component(component.order, values)
         return component

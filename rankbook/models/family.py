@@ -165,6 +165,14 @@ class Family:
         values = component.values.tolist()
         return {f"{self.symbol}{k if len(values) > 1 else ''}": value for k, value in enumerate(values, 1)}
 
+    def parameter_range(self, name: str) -> tuple[float, float]:
+        "The least and the most that the parameter of this name can be."
+        return 0.0, np.inf
+
+    def tidy(self, values: Floats) -> Floats:
+        "Of several sets of values that give the same model, the one to keep."
+        return values
+
     def limits(self, component: Component, items: Sequence[Hashable]) -> Iterator[Limit]:
         "The edges that an estimate may belong on."
         sizes, initial, upper = abs(component.values), self.initial(len(items)), fixed_bounds(self, len(items))[1]

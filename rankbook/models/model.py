@@ -112,7 +112,9 @@ class Member(Model):
     def __init__(self, family: Family, component: Component, items: Iterable[Hashable]) -> None:
         items = check_items(items)
         family.check_size(len(items))
-        vars(self).update(family=family, component=Component(*component[:2]), items=items)
+        vars(self).update(
+            family=family, component=Component(component.order, family.tidy(component.values)), items=items
+        )
 
     @classmethod
     def of(cls, family: Family, component: Component, items: Iterable[Hashable]) -> Self:

@@ -122,6 +122,9 @@ class Races(ScoreFamily):
         worth = np.exp(component.values.min() - component.values)
         return {f"worth {item}": share for item, share in zip(items, (worth / worth.sum()).tolist(), strict=True)}
 
+    def parameter_range(self, name: str) -> tuple[float, float]:
+        return 0.0, 1.0
+
     def work(self, rows: Rows) -> float:
         return 50 + 0.01 * np.where(rows.unseen, rows.n_ranked, rows.t).sum() + 1e-4 * rows.t**3
 

@@ -7,20 +7,19 @@ __all__ = ['blend', 'Rho', 'WeightedRho']
 
 # %% ../../nbs/44_rho.ipynb #8e640173
 from collections.abc import Hashable, Sequence
-from functools import cache
 from math import factorial, lgamma
 
 import numpy as np
 
 from .costs import CostFamily
-from .distances import displacement_table, distances
+from .distances import displacement_table
 from .family import Component, Family, all_rankings, remembered, retie, untie
 from .jumps import MAX_TABULATED, closest_order
 from .model import share_out
 from ..numerics import lattice
 from ..numerics.newton import Objective
 from ..numerics.rows import KINDS, Rows
-from ..numerics.runtime import Floats, Ints
+from ..numerics.runtime import Floats, Ints, kernel
 
 # %% ../../nbs/44_rho.ipynb #101c3f9b
 def blend(smallest: float, largest_z: float) -> tuple[Floats, Floats]:
@@ -35,19 +34,39 @@ def blend(smallest: float, largest_z: float) -> tuple[Floats, Floats]:
 _MAX_LISTED = 7
 
 
-def _root_mean(squares: Floats, weights: Floats, v: Floats) -> tuple[float, Floats]:
-    "The weighted mean distance of rows with these squared displacements, and its gradient in v."
-    d = np.sqrt(squares @ v**2)
-    return weights @ d, v * ((weights / np.maximum(d, 1e-300)) @ squares)
-
-
-@cache
-def _listed_squares(t: int) -> Floats:
-    return (all_rankings(t).mean_ranks - np.arange(1, t + 1)) ** 2
-
-
+@kernel
 def _scales(values: Floats, t: int) -> Floats:
-    return np.copysign(np.maximum(abs(untie(values, t)), 1e-13), untie(values, t))
+    "One v for each position, kept just off 0 so that the gradient has a direction."
+    v = np.empty(t)
+    for k in range(t):
+        v[k] = values[min(k, len(values) - 1)]
+        v[k] = v[k] if abs(v[k]) > 1e-13 else 1e-13
+    return v
+
+
+@kernel
+def _lengths(ranks: Ints, order: Ints, values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    "Each complete row's distance and, given weights, the gradient of their weighted sum in v."
+    n, t = ranks.shape
+    v, lengths, gradient, moved = _scales(values, t), np.empty(n), np.zeros(t), np.empty(t)
+    for row in range(n):
+        total = 0.0
+        for k in range(t):
+            moved[k] = v[k] * (ranks[row, np.uintp(order[k])] - k - 1) ** 2
+            total += v[k] * moved[k]
+        lengths[row] = np.sqrt(total)
+        if len(weights) and total:
+            share = weights[row] / lengths[row]
+            for k in range(t):
+                gradient[k] += share * moved[k]
+    return lengths, gradient
+
+
+@kernel
+def _listed_normalizer(everything: Ints, values: Floats) -> tuple[float, Floats]:
+    order = np.arange(everything.shape[1])
+    weights = np.exp(-_lengths(everything, order, values, values[:0])[0])
+    return np.log(weights.sum()), _lengths(everything, order, values, weights / weights.sum())[1]
 
 
 def _nodes(component: Component, for_any_row: bool = False) -> tuple[Floats, Floats, Floats]:
@@ -91,22 +110,19 @@ class Rho(Family):
 
     @remembered
     def _normalizer(self, values: Floats, t: int) -> tuple[float, Floats]:
-        v = _scales(values, t)
         if t <= _MAX_LISTED:
-            weights = np.exp(-np.sqrt(_listed_squares(t) @ v**2))
-            return np.log(weights.sum()), _root_mean(_listed_squares(t), weights / weights.sum(), v)[1]
+            return _listed_normalizer(all_rankings(t).ranks, values)
         log_z, _, careful = _blend_tables(Component(np.arange(t), values))
-        return log_z, 2 * v * np.vecdot(careful, displacement_table("rho2", t))
+        return log_z, 2 * _scales(values, t) * np.vecdot(careful, displacement_table("rho2", t))
 
     def log_normalizer(self, component: Component) -> float:
         return self._normalizer(component.values, len(component.order))[0]
 
     def logpmf(self, component: Component, rows: Rows) -> Floats:
         if rows.all_complete:
-            logs = -distances("rho", rows, component.order, _scales(component.values, rows.t) ** 2)
-        else:
-            logs = _by_node(component, rows)[2]
-        return logs - self.log_normalizer(component)
+            order, values, _ = component
+            return -self.log_normalizer(component) - _lengths(rows.ranks, order, values, values[:0])[0]
+        return _by_node(component, rows)[2] - self.log_normalizer(component)
 
     def statistics(self, component: Component, rows: Rows, weights: Floats) -> tuple[Rows, Floats, Floats | None]:
         if rows.all_complete:
@@ -122,13 +138,15 @@ class Rho(Family):
 
     def objective(self, order: Ints, statistics: tuple[Rows, Floats, Floats | None]) -> Objective:
         (rows, weights, careful), t = statistics, len(order)
-        squares = (rows.mean_ranks - (order.argsort() + 1))[:, order] ** 2
-        unseen = np.zeros(t) if careful is None else np.vecdot(careful[order], displacement_table("rho2", t))
 
         def loss(values: Floats) -> tuple[float, Floats]:
-            v, (log_z, expected) = _scales(values, t), self._normalizer(values, t)
-            mean, slope = _root_mean(squares, weights, v)
-            return mean + unseen @ v**2 + log_z, retie(slope + 2 * v * unseen - expected, values)
+            log_z, expected = self._normalizer(values, t)
+            lengths, slope = _lengths(rows.ranks, order, values, weights)
+            mean = weights @ lengths
+            if careful is not None:
+                pull = values * np.vecdot(careful[order], displacement_table("rho2", t))
+                mean, slope = mean + (values * pull).sum(), slope + 2 * pull
+            return mean + log_z, retie(slope - expected, values)
 
         return loss
 
@@ -153,7 +171,7 @@ class Rho(Family):
 
     def work(self, rows: Rows) -> float:
         passes = 0.01 * factorial(rows.t) if rows.t <= _MAX_LISTED else 50 * (CostFamily().work(rows) - 45)
-        return 80 + 0.004 * rows.ranks.size + passes
+        return 40 + 0.004 * rows.ranks.size + passes
 
 
 class WeightedRho(Rho):
@@ -169,6 +187,9 @@ class WeightedRho(Rho):
 
     def unimodal(self, t: int) -> bool:
         return False
+
+    def tidy(self, values: Floats) -> Floats:
+        return abs(values)
 
     def parameters(self, component: Component, items: Sequence[Hashable]) -> dict[str, float]:
         return super().parameters(component._replace(values=component.values**2), items)
