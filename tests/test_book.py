@@ -10,8 +10,6 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 NOTEBOOKS = sorted((ROOT / "nbs").glob("*.ipynb"))
 CHAPTERS = [path for path in NOTEBOOKS if re.match(r"[1-6]\d", path.name)]
-# These pages report a simulation study or hold widgets; they set no exercises.
-WITHOUT_EXERCISES = {"calibration", "simulations", "explorers"}
 MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|usr|opt|var)/|[A-Z]:\\Users|site-packages")
 
 
@@ -37,6 +35,11 @@ def page(path):
     return re.sub(r"^\d+[a-z]?_", "", path.stem)
 
 
+def is_long_simulation(path):
+    """Such a page reports a study, and need set no exercises."""
+    return any("RANKBOOK_FULL" in code for code in sources(path, "code"))
+
+
 def exported_modules(path):
     return re.findall(r"(?m)^#\| default_exp:? (\S+)", "\n".join(sources(path, "code")))
 
@@ -52,7 +55,7 @@ def test_chapter_has_prerequisites_and_a_figure(path):
     assert any("image/png" in output.get("data", {}) for output in outputs(path))
 
 
-@each([path for path in CHAPTERS if page(path) not in WITHOUT_EXERCISES])
+@each([path for path in CHAPTERS if not is_long_simulation(path)])
 def test_chapter_has_three_checked_solutions_that_fold_away(path):
     assert any(text.startswith("## Exercises") for text in sources(path, "markdown"))
     solutions = [cell for cell in cells(path) if "#| code-summary: Solution\n" in cell["source"]]
