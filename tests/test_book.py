@@ -102,6 +102,6 @@ def test_notebooks_and_modules_pair_off():
 def test_every_api_entry_says_something():
     (output,) = outputs(ROOT / "nbs" / "99_api.ipynb")
     text = re.sub(r"(?s)```python.*?```|Source: [^\n]*", "", "".join(output["data"]["text/markdown"]))
-    entries = re.findall(r"(?m)^#{3,4} (.+)\n+(.?)", text)
+    entries = re.findall(r"(?m)^#{3,4} (.+)\n+(?=(.?))", text)
     assert entries
     assert [name for name, first_character in entries if first_character in ("#", "")] == []
