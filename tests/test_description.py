@@ -125,6 +125,7 @@ def test_listed_order_is_counted_for_each_kind():
     described = data.describe()
     assert described.listed_order.tolist() == [True, False, True, False, False, True, False, False]
     assert "38 of 65 (random answers would give 5.0)" in repr(described)
+    assert described.reversed_order.tolist() == [row == 6 for row in range(8)] and "reverse it: 2." in repr(described)
     assert data[~described.listed_order].n_judges == 27
 
 

@@ -169,3 +169,34 @@ def test_refusals_name_the_mend_and_leave_no_figure(goals, awkward):
 def test_describing_does_not_import_matplotlib():
     code = "import sys, rankbook as rb; repr(rb.datasets.leisure().describe()); sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_bic_curves_hold_every_fit(goals):
+    selection = rb.select(goals, ["kendall", "angle"], groups=[1, 2])
+    ax = selection.plot()
+    drawn = {(line.get_linestyle() == "--", *point) for line in ax.lines for point in line.get_xydata()}
+    assert drawn == {(fit.noise, fit.groups, fit.bic - selection.best.bic) for fit in selection.fits}
+    listed = rb.select(goals, ["kendall", "angle"], groups=1, noise=False).plot()
+    assert [label.get_text() for label in listed.get_yticklabels()] == ["angle, 1 group", "kendall, 1 group"]
+
+
+@pytest.mark.parametrize("q", [4, 2])
+def test_observed_against_expected_holds_every_cell_and_names_the_worst(awkward, q):
+    test = rb.fit(awkward.data.top(q), "kendall").goodness_of_fit(3)
+    ax = test.plot()
+    points = np.vstack([line.get_xydata() for line in ax.lines if line.get_label() in test.tests.index])
+    np.testing.assert_array_equal(points, test.cells[["expected", "observed"]])
+    assert test.cells["residual"].abs().idxmax()[1] in drawn_text(ax)
+
+
+def test_bootstrap_bars_have_the_width_of_a_binomial_interval():
+    data = rb.Rankings.from_orderings(["AB", "BA"], counts=[300, 100])
+    ax = rb.fit(data, "angle").bootstrap(200).plot()
+    (lower, _), (upper, _) = ax.collections[0].get_segments()[0]
+    assert ax.lines[0].get_xdata()[0] == pytest.approx(1.25) and lower < 1.25 < upper
+    assert upper - lower == pytest.approx(2 * 1.96 * np.sqrt(0.75 * 0.25 / 400), rel=0.2)
+
+
+def test_trace_falls_to_zero(awkward):
+    shortfall = awkward.plot(kind="trace").lines[0].get_ydata()
+    assert len(shortfall) == len(awkward.trace) and shortfall[0] > 0 == shortfall[-1]

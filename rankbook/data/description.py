@@ -176,8 +176,8 @@ class Description(Report):
         Kendall's coefficient of concordance.
     uniformity : Uniformity
         Friedman's test: `statistic`, `df`, `p_value` and `method`.
-    listed_order : Series of bool
-        For each row of the data, whether it repeats the order of the columns.
+    listed_order, reversed_order : Series of bool
+        For each row of the data, whether it repeats the order of the columns, or reverses it.
     notes, changes : tuple of str, DataFrame
         What was skipped or changed on the way in: in sentences, and row by row.
     """
@@ -264,6 +264,12 @@ class Description(Report):
     def listed_order(self) -> pd.Series:
         "For each row, whether it repeats the listed order. `data[~description.listed_order]` leaves those out."
         return pd.Series(repeats_list(self.data.rows), self.data.index, name="repeats the listed order")
+
+    @cached_property
+    def reversed_order(self) -> pd.Series:
+        "For each row, whether it repeats the listed order from the bottom up."
+        backwards = self.data.rows.with_columns(np.arange(self.data.n_items)[::-1])
+        return pd.Series(repeats_list(backwards), self.data.index, name="reverses the listed order")
 
     @property
     def n_listed_order(self) -> int:
@@ -355,7 +361,8 @@ def _findings(described: Description) -> Iterator[str]:
     expected = sum(counts @ chance_of_repeating(rows) for rows, counts in blocks(data))
     yield (
         f"Answers that repeat the listed order: {described.n_listed_order:,} of {data.n_judges:,} "
-        f"(random answers would give {expected:,.1f})."
+        f"(random answers would give {expected:,.1f}). "
+        f"Answers that reverse it: {data.counts[described.reversed_order.to_numpy()].sum():,}."
     )
 
 

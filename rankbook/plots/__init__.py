@@ -1,6 +1,7 @@
 """Figures from data and results. Each function takes `ax` and returns it."""
 
 from rankbook.plots.bayes import theta_boxes, theta_intervals
+from rankbook.plots.checks import bic_curves, observed_expected
 from rankbook.plots.fits import em_trace
 from rankbook.plots.heatmaps import pairwise_heatmap, rank_heatmap
 from rankbook.plots.polytope import permutohedron
@@ -9,9 +10,11 @@ from rankbook.plots.projection import biplot
 from rankbook.plots.style import plot, use_style
 
 __all__ = [
+    "bic_curves",
     "biplot",
     "em_trace",
     "group_profiles",
+    "observed_expected",
     "pairwise_heatmap",
     "permutohedron",
     "plot",

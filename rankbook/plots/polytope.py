@@ -7,7 +7,7 @@ __all__ = ['project', 'permutohedron']
 
 # %% ../../nbs/78d_permutohedron.ipynb #15e17664
 from collections.abc import Hashable, Sequence
-from itertools import combinations, permutations
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from matplotlib.patheffects import withStroke
 
 from ..data.rankings import Rankings, check_rankings
 from ..inference.fitting import Fit
+from ..models.family import all_rankings
 from ..models.model import Model
 from ..numerics.runtime import Floats
 from .style import COLORS, axes_for, legend_beside, margin_for, plain_names
@@ -43,22 +44,24 @@ def _draw_edges(ax: Axes, ranks: Any) -> None:
             ax.plot(ends[:, 0], ends[:, 1], ls=":" if hidden else "-", color="#AAAAAA", lw=0.9, zorder=0)
 
 
-def _frequencies(source: Any, model: Any) -> tuple[Rankings, dict[str, Floats]]:
-    "Every ranking, with the observed and fitted numbers of judges or the model's percentages."
-    if isinstance(source, Model):
-        source, model = None, source
-    elif isinstance(source, Fit):
-        source, model = source.data, source.model if model is None else model
-    if not (model is None or isinstance(model, Model)):
-        raise ValueError(f"model must be a model, such as fit.model, not {type(model).__name__}. Pass axes as ax=.")
-    items = model.items if source is None else check_rankings(source).items
+def _corners(items: Sequence[Hashable]) -> Rankings:
     if len(items) not in _VIEWS:
         raise ValueError(
             f"A permutohedron shows 3 or 4 items, not {len(items)}. Use data.restrict(items), or a biplot."
         )
-    every = Rankings.from_ranks(list(permutations(range(1, len(items) + 1))), items=items)
-    if source is None:
-        return every, {"probability (%)": 100 * np.exp(model.logpmf(every))}
+    return Rankings.from_ranks(all_rankings(len(items)).ranks, items=items)
+
+
+def _frequencies(source: Any, model: Model | None) -> tuple[Rankings, dict[str, Floats]]:
+    "Every ranking, with the observed and fitted numbers of judges or the model's percentages."
+    if not (model is None or isinstance(model, Model)):
+        raise ValueError(f"model must be a model, such as fit.model, not {type(model).__name__}. Pass axes as ax=.")
+    if isinstance(source, Model):
+        every = _corners(source.items)
+        return every, {"probability (%)": 100 * np.exp(source.logpmf(every))}
+    if isinstance(source, Fit):
+        source, model = source.data, model or source.model
+    every = _corners(check_rankings(source).items)
     rows, counts = source.distinct
     if not rows.all_complete:
         raise ValueError(
@@ -102,7 +105,7 @@ def permutohedron(source: Any, model: Model | None = None, ax: Axes | None = Non
         ordering = "".join(letters[i] for i in np.argsort(ranks[corner]))
         numbers = " / ".join(f"{values[corner]:,.{digits}f}" for values in shown.values())
         ax.text(x, y - radii[:, corner].max() - 0.03, f"{ordering}\n{numbers}", **text)
-    fills = [dict(color=COLORS[5]), dict(color=COLORS[1], mfc="none")]
+    fills: list[dict[str, Any]] = [dict(color=COLORS[5]), dict(color=COLORS[1], mfc="none")]
     key = [
         Line2D([], [], ls="", marker="o", ms=9, label=name, **fill) for name, fill in zip(shown, fills, strict=False)
     ]

@@ -7,16 +7,20 @@ __all__ = ['group_profiles', 'weight_profiles']
 
 # %% ../../nbs/78e_profiles.ipynb #4ca8b358
 from collections import Counter
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from ..inference.resampling import Bootstrap
+from ..inference.uncertainty import check_level
 from ..models.catalog import WeightedMallows
 from ..models.family import fixed_bounds
 from ..models.model import Model, Uniform, as_mixture
 from ..models.stagewise import CyclicStructure, PhiComponent
+from ..numerics.runtime import Floats
 from .heatmaps import rank_heatmap
 from rankbook.plots.style import (
     GRAY,
@@ -51,23 +55,40 @@ def _groups(source: Any) -> list[_Group]:
     return groups
 
 # %% ../../nbs/78e_profiles.ipynb #9871e103
-def group_profiles(source: Any, ax: Axes | None = None) -> Axes:
+def _expected_ranks(groups: list[_Group], items: list[Hashable]) -> Floats:
+    return np.array([group.model.rank_probabilities().reindex(items) for group in groups]) @ np.arange(
+        1.0, len(items) + 1
+    )
+
+
+def group_profiles(source: Any, ax: Axes | None = None, level: float = 0.95) -> Axes:
     """Each item's expected rank in each group of a mixture.
 
     Parameters
     ----------
-    source : model or Fit
-        Of any family.
+    source : model, Fit or Bootstrap
+        Of any family. A bootstrap adds a bar for the central range of its resamples.
     ax : matplotlib axes, optional
+    level : float
+        The share of the resamples that a bar covers.
     """
-    groups = _groups(source)
+    resamples, tail = source.models if isinstance(source, Bootstrap) else (), (1 - check_level(level)) / 2
+    groups = _groups(source.fit if resamples else source)
     items, t = list(groups[0].model.items), len(groups[0].model.items)
-    means = np.array([group.model.rank_probabilities().reindex(items) @ np.arange(1, t + 1) for group in groups])
-    order = np.argsort(np.array([group.share for group in groups]) @ means, kind="stable")
+    means = _expected_ranks(groups, items)
+    order = np.argsort((np.array([group.share for group in groups]) @ means).round(9), kind="stable")
     ax = axes_for(ax, 5.4 + margin_for(items), inches_for(t) + 0.8)
-    for group, ranks in zip(groups, means[:, order], strict=True):
-        line = "--" if isinstance(group.model, Uniform) else "-" if t <= 20 else ""
-        ax.plot(ranks, range(t), ls=line, lw=0.8, ms=7 if t <= 20 else 4, label=group.label, **group.style)
+    heights = np.tile(np.arange(float(t)), (len(groups), 1))
+    if resamples:
+        heights += np.linspace(-0.4, 0.4, len(groups) + 2)[1:-1, None]
+        found = np.array([_expected_ranks(_groups(model), items)[:, order] for model in resamples])
+        for g, group in enumerate(groups):
+            ax.hlines(heights[g], *np.quantile(found[:, g], [tail, 1 - tail], axis=0), color=group.style["color"])
+        ax.set_title(f"Bars cover {100 * level:g}% of {len(resamples):,} resamples", fontsize="medium")
+    joined = t <= 20 and not resamples
+    for group, ranks, height in zip(groups, means[:, order], heights, strict=True):
+        line = "--" if isinstance(group.model, Uniform) else "-" * joined
+        ax.plot(ranks, height, ls=line, lw=0.8, ms=7 if joined else 4, label=group.label, **group.style)
     label_items(ax, [items[i] for i in order])
     ax.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=True))
     ax.set(xlim=(0.7, t + 0.3), xlabel="expected rank (1 is best)")
@@ -127,5 +148,8 @@ def weight_profiles(source: Any, ax: Axes | None = None) -> Axes:
 @plot.register
 def _plot_model(model: Model, ax: Axes | None = None) -> Axes:
     groups = _groups(model)
-    draw = weight_profiles if _has_weights(groups) else group_profiles if len(groups) > 1 else rank_heatmap
+    draw: Any = weight_profiles if _has_weights(groups) else group_profiles if len(groups) > 1 else rank_heatmap
     return draw(model, ax=ax)
+
+
+plot.register(Bootstrap, group_profiles);
