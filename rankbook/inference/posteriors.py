@@ -106,8 +106,8 @@ class Posterior(Report):
 
     def beats(self) -> pd.DataFrame:
         "The probability that the consensus prefers the row's item to the column's."
-        theta = self.theta.to_numpy()
-        return pd.DataFrame([(own[:, None] < theta).mean(axis=0) for own in theta.T], *[self.theta.columns] * 2)
+        theta, items = self.theta.to_numpy(), self.theta.columns
+        return pd.DataFrame([(own[:, None] < theta).mean(axis=0) for own in theta.T], items, items)
 
     def predictive(self, n: int, rng: Seed = 0) -> Rankings:
         "The complete rankings of `n` simulated new judges, allowing for the uncertainty in κ and θ."

@@ -91,21 +91,55 @@ def fisher_bingham(b: Floats, h: Floats) -> tuple[Floats, Floats, Floats]:
     return b / d, d, (normals - np.log(p * fall)) / 2
 
 # %% ../../nbs/88a_proposal.ipynb #dbc3c00a
+def _stiffen(curvature: Floats, radial: Floats, slope: float, slope_at_zero: float) -> Floats:
+    "Add to the curvature along `radial`. The two slopes are along it too, and divided by the radius."
+    if len(radial) == 1:
+        return curvature
+    others = np.linalg.svd(radial[None])[2][1:]
+    sideways, axes = np.linalg.eigh(others @ curvature @ others.T)
+    own, cross = radial @ curvature @ radial, radial @ curvature @ others.T @ axes
+    wanted = min(slope_at_zero - slope, sideways.mean())
+    if sideways[0] + slope > 0:
+        wanted = max(wanted, (cross**2 / (sideways + slope)).sum() + (sideways[0] - slope) / 2)
+    return curvature + max(wanted - own, 0) * np.outer(radial, radial)
+
+
 class _Expansion:
-    def __init__(self, likelihood: Likelihood, pull: Floats, beta: float, kappa: float, theta: Floats) -> None:
-        self.likelihood, self.pull, self.beta, self.theta = likelihood, pull, beta, theta
+    def __init__(self, likelihood: Likelihood, pull: Floats, at_zero: Floats, kappa: float, theta: Floats) -> None:
+        self.likelihood, self.pull, self.beta, self.theta = likelihood, pull, np.linalg.norm(at_zero + pull), theta
         basis, self.step = contrasts(len(pull)), 0.003 * np.sqrt(len(pull))
         self.length = self._lengths(np.array(kappa))
         points = self.length * theta + np.vstack([0 * theta, self.step * basis])
         gradients = likelihood.evaluate(points, True)[1] @ basis.T
         curvature = (gradients[0] - gradients[1:]) / self.step
-        self.h, axes = np.linalg.eigh((curvature + curvature.T) / 2)
+        curvature, radial = (curvature + curvature.T) / 2, basis @ theta
+        if self.length > kappa / 2:  # otherwise the expansion is well inside the sphere
+            slopes = (np.array([gradients[0] @ radial, at_zero @ theta]) + pull @ theta) / self.length
+            curvature = _stiffen(curvature, radial, *slopes)
+        self.h, axes = np.linalg.eigh(curvature)
         self.axes = axes.T @ basis
+        self.b = gradients[0] @ axes + self.axes @ pull + self.h * (self.axes @ points[0])
+        self.uniform = len(pull) <= 6 and self._misses_a_peak(kappa)
+
+    def _misses_a_peak(self, kappa: float) -> bool:
+        etas = kappa * direction(np.random.default_rng(0).standard_normal((1000, len(self.h))))
+        heights = self.likelihood(etas @ self.axes) + etas @ self.axes @ self.pull
+        center = self.length * self.axes @ self.theta
+        quadratic = (etas - center) @ self.b - (etas**2 - center**2) @ self.h / 2
+        quadratic += self.likelihood(self.length * self.theta[None]) + self.length * self.theta @ self.pull
+        fitted = self._fitted(np.array([kappa]))[2][0]
+        true = heights - max(scipy.special.logsumexp(heights) - np.log(len(etas)), fitted)
+        proposed = np.minimum(quadratic - fitted, quadratic - quadratic.max() + np.log(len(etas)))
+        return bool(np.exp(true[(true > proposed + 2) & (proposed < -1)]).sum() > 0.003 * len(etas))
+
+    def __call__(self, kappas: Floats) -> tuple[Floats, Floats, Floats]:
+        means, precisions, log_average = self._fitted(kappas)
+        return (0 * means, np.ones_like(means), log_average) if self.uniform else (means, precisions, log_average)
 
     def _lengths(self, kappas: Floats) -> Floats:
         return np.maximum(kappas * mean_cosine(self.beta * kappas, len(self.pull)), 1e-12)
 
-    def __call__(self, kappas: Floats) -> tuple[Floats, Floats, Floats]:
+    def _fitted(self, kappas: Floats) -> tuple[Floats, Floats, Floats]:
         t, lengths, stiffest = len(self.pull), self._lengths(kappas), self.axes[-1]
         points = np.outer(lengths, self.theta)
         values, gradients = self.likelihood.evaluate(points, True)
@@ -118,14 +152,30 @@ class _Expansion:
         log_average += values - ((slope + h * at / 2) * at).sum(axis=1)
         return means, precisions, np.minimum(log_average, kappas * np.linalg.norm(self.pull))  # as ℓ ≤ 0
 
-# %% ../../nbs/88a_proposal.ipynb #a5fb7336
+# %% ../../nbs/88a_proposal.ipynb #a3e9e64d
+class _Quadratic:
+    def __init__(self, etas: Floats, gradients: Floats, pull: Floats, old: "_Expansion | _Quadratic") -> None:
+        points = etas @ old.axes.T
+        misses = (gradients + pull) @ old.axes.T - (old.b - old.h * points)
+        at, root = points.mean(axis=0), np.linalg.cholesky(np.cov(points.T))
+        change = -np.linalg.lstsq(points - at, misses)[0]
+        change, miss = (change + change.T) / 2, misses.mean(axis=0)
+        widening, shift = -np.linalg.eigvalsh(root.T @ change @ root)[0], np.linalg.norm(miss @ root)
+        blend = 1 / max(3, 2 * widening, 2 * shift / np.sqrt(len(at)))
+        h, vectors = np.linalg.eigh(np.diag(old.h) + blend * change)
+        self.axes: Floats = vectors.T @ old.axes
+        self.h: Floats = np.maximum(h, 0.02 / (points @ vectors).var(axis=0))
+        self.b: Floats = (old.b - old.h * at + blend * miss) @ vectors + self.h * (at @ vectors)
+
+    def __call__(self, kappas: Floats) -> tuple[Floats, Floats, Floats]:
+        return fisher_bingham(np.outer(kappas, self.b), np.outer(kappas**2, self.h))
+
+# %% ../../nbs/88a_proposal.ipynb #f8b5040f
 class Proposal:
     "A map from `size` standard normal numbers to κ and each group's θ."
 
-    def __init__(self, target: Target, center: Point) -> None:
-        self.target, self.size = target, 1 + len(center.thetas) * (len(target.pull) - 1)
-        groups = zip(target.likelihoods, target.betas, center.thetas, strict=True)
-        self.expansions = [_Expansion(f, target.pull, beta, center.kappa, theta) for f, beta, theta in groups]
+    def __init__(self, target: Target, expansions: Sequence[_Expansion | _Quadratic], near: float) -> None:
+        self.target, self.expansions, self.size = target, expansions, 1 + len(expansions) * (len(target.pull) - 1)
         shapes: dict[float, Floats] = {}
 
         def log_density(x: Floats) -> Floats:
@@ -134,7 +184,7 @@ class Proposal:
             return target.log_kappa_terms(x) + sum(log_average for *_, log_average in parts)
 
         if target.kappa is None:
-            table = tabulate(log_density, target.prior.nodes(np.log(center.kappa)), 0.03)
+            table = tabulate(log_density, target.prior.nodes(np.log(near)), 0.03)
             fall = table.heights.max() - table.heights
             self.table = Density(table.nodes, -np.minimum(fall, 1 + 0.4 * fall))  # heavier tails, to be safe
         else:
@@ -142,8 +192,27 @@ class Proposal:
         self.nodes = np.sort(list(shapes))
         self.shapes = np.array([shapes[x] for x in self.nodes])
 
+    @classmethod
+    def around(cls, target: Target, center: Point) -> "Proposal":
+        groups = zip(target.likelihoods, target.tallies, center.thetas, strict=True)
+        expansions = [_Expansion(f, target.pull, of.slope_at_zero, center.kappa, theta) for f, of, theta in groups]
+        return cls(target, expansions, center.kappa)
+
+    def refitted(self, rng: np.random.Generator) -> "Proposal":
+        "A proposal whose quadratics are closer to the likelihood on average over this one's draws."
+        kappas, thetas, _ = self._place(rng.standard_normal((100 + 3 * len(self.target.pull), self.size)))
+        groups = zip(self.target.likelihoods, kappas[:, None] * thetas.swapaxes(0, 1), self.expansions, strict=True)
+        quadratics = [_Quadratic(etas, f.evaluate(etas, True)[1], self.target.pull, old) for f, etas, old in groups]
+        return Proposal(self.target, quadratics, float(np.median(kappas)))
+
     def __call__(self, u: Floats) -> tuple[Floats, Floats, Floats]:
         "For each row of `u`: κ, the groups' θ, and the log of the importance weight."
+        kappas, thetas, log_weights = self._place(u)
+        for g, likelihood in enumerate(self.target.likelihoods):
+            log_weights += likelihood(kappas[:, None] * thetas[:, g]) + kappas * (thetas[:, g] @ self.target.pull)
+        return kappas, thetas, log_weights
+
+    def _place(self, u: Floats) -> tuple[Floats, Floats, Floats]:
         target, p = self.target, len(self.target.pull) - 1
         x, log_weights = np.full(len(u), self.nodes[0]), np.zeros(len(u))
         if target.kappa is None:
@@ -158,8 +227,6 @@ class Proposal:
         log_weights += _log_length_density(lengths, units / spreads, means / spreads).sum(axis=1)
         log_weights += (normals**2 / 2 + np.log(spreads * np.sqrt(2 * np.pi))).sum(axis=(1, 2))
         thetas = np.stack([units[:, g] @ expansion.axes for g, expansion in enumerate(self.expansions)], axis=1)
-        for g, likelihood in enumerate(target.likelihoods):
-            log_weights += likelihood(kappas[:, None] * thetas[:, g]) + kappas * (thetas[:, g] @ target.pull)
         return kappas, thetas, log_weights + target.log_kappa_terms(x)
 
 

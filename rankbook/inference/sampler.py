@@ -14,7 +14,7 @@ import numpy as np
 import scipy
 
 from .conjugate import Conjugate, Prior
-from .likelihood import Likelihood, Tally, approximate, band_width, exact, measured_stretch
+from .likelihood import Likelihood, Tally, approximate, band_width, exact, measured_correction
 from .proposal import Point, Proposal, Target
 from ..numerics import saddlepoint
 from ..numerics.quadrature import effective_size, resample
@@ -37,6 +37,17 @@ def _weigh(proposal: Proposal, u: Floats) -> _Particles:
     batches = np.array_split(u, min(len(u), 1 + max(int(len(u) * _work(proposal.target) / 2e5), len(u) // 5000)))
     found = map(proposal, batches if len(batches) == 1 else progress(batches, "weighing draws"))
     return _Particles(u, *map(np.concatenate, zip(*found, strict=True)))
+
+# %% ../../nbs/88b_sampler.ipynb #cacfd0d3
+def _first_particles(proposal: Proposal, n: int, rng: np.random.Generator) -> tuple[Proposal, _Particles]:
+    first = _weigh(proposal, rng.standard_normal((n, proposal.size)))
+    if len(proposal.target.pull) < 12 or effective_size(scipy.special.softmax(first.log_weights)) > n / 10:
+        return proposal, first
+    refitted = proposal
+    for _ in progress(range(int(np.clip(3e4 / _work(proposal.target), 10, 30))), "refitting the proposal"):
+        refitted = refitted.refitted(rng)
+    second = _weigh(refitted, rng.standard_normal((n, proposal.size)))
+    return (refitted, second) if second.log_weights.mean() > first.log_weights.mean() else (proposal, first)
 
 # %% ../../nbs/88b_sampler.ipynb #a7f946c4
 def _fit_ellipse(u: Floats, effective: float) -> tuple[Floats, Floats, Floats]:
@@ -71,7 +82,7 @@ def _move(
             break
     return now, memory
 
-# %% ../../nbs/88b_sampler.ipynb #3f2211dd
+# %% ../../nbs/88b_sampler.ipynb #a8a899a2
 class Draws(NamedTuple):
     """Draws of κ and of θ (draw × group × item), with the log evidence against judges who rank at random.
 
@@ -97,12 +108,13 @@ def _longest_step(log_weights: Floats, left: float, least: float) -> float:
 def _temper(proposal: Proposal, draws: int, rng: np.random.Generator) -> Draws:
     work = _work(proposal.target)
     n = max(int(np.clip(draws * 5e3 / work, 0.2 * draws, draws * (2 if work < 15 else 1))), 300)
-    now = _weigh(proposal, rng.standard_normal((n, proposal.size)))
+    proposal, now = _first_particles(proposal, n, rng)
     most = int(min(draws * 2e3 / (n * work), 60))
+    share, most_steps = (0.4, 20) if most >= 3 else (0.1, 6)  # moves are dear, so make do with fewer
     left, log_evidence, variance, effective, steps = 1.0, 0.0, 0.0, float(n), 0
     while left > 0:
         steps += 1
-        step = _longest_step(now.log_weights, left, (0.4 if most >= 3 else 0.1) * n) if steps < 20 else left
+        step = _longest_step(now.log_weights, left, share * n) if steps < most_steps else left
         left -= step
         log_evidence += scipy.special.logsumexp(step * now.log_weights) - np.log(n)
         variance += (n / effective_size(scipy.special.softmax(step * now.log_weights)) - 1) / effective
@@ -137,11 +149,12 @@ def _corrected(
     for turn in range(5):
         etas, previous, likelihoods = center.kappa * center.thetas, stretches.copy(), []
         for g, (tally, eta) in enumerate(zip(tallies, etas, strict=True)):
-            if width := band_width(tally, eta):
+            width, tilt = band_width(tally, eta), np.zeros(len(eta))
+            if width:
                 stretches[g] = 1
             elif turn:
-                stretches[g] = measured_stretch(tally, eta, stretches[g], rng)
-            likelihoods.append(approximate(tally, width).adjusted(stretches[g]))
+                stretches[g], tilt = measured_correction(tally, eta, stretches[g], rng)
+            likelihoods.append(approximate(tally, width).adjusted(stretches[g], tilt))
         target, center = refitted(likelihoods)
         if turn and abs(np.log(stretches / previous)).max() < 0.04:
             break
@@ -154,7 +167,7 @@ def _corrected(
         target, center = refitted(likelihoods)
     return target, center
 
-# %% ../../nbs/88b_sampler.ipynb #9b77854a
+# %% ../../nbs/88b_sampler.ipynb #22888259
 MOST_EXACT_WORK = 2000
 
 
@@ -180,14 +193,14 @@ def sample_groups(
     center, work = _start(target), max(f.work if f else np.inf for f in references)
     narrow = work > 100 and all(0 < band_width(t, center.kappa * center.thetas[g]) < 7 for g, t in enumerate(tallies))
     if work <= MOST_EXACT_WORK and not narrow:
-        return _temper(Proposal(target, target.center(center)), draws, rng)
+        return _temper(Proposal.around(target, target.center(center)), draws, rng)
     rough, center = _corrected(target, references, center, rng)
-    found = _temper(Proposal(rough, center), max(draws, 12), rng)
+    found = _temper(Proposal.around(rough, center), max(draws, 12), rng)
     sentences = tuple(dict.fromkeys(line for f in rough.likelihoods for line in f.approximations))
     if any(references):
         gaps = _gaps(rough, references, found)
         if gaps.std() > 0.5 and work < 50_000:
-            return _temper(Proposal(target, target.center(center)), draws, rng)
+            return _temper(Proposal.around(target, target.center(center)), draws, rng)
         check = f"Checked at 12 draws, the log-likelihood's error has a standard deviation of {gaps.std():.2f}."
         shift, error = scipy.special.logsumexp(gaps) - np.log(12), np.hypot(found.error, gaps.std() / np.sqrt(11))
         found, sentences = found._replace(log_evidence=found.log_evidence + shift, error=error), (*sentences, check)

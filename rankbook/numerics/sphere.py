@@ -23,7 +23,7 @@ def contrasts(t: int) -> Floats:
 def direction(vectors: Floats) -> Floats:
     "Vectors scaled to length 1 along the last axis. A zero vector stays zero."
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), float)
 
 # %% ../../nbs/86d_sphere.ipynb #9823fedd
 def _one_less_cosines(x: Floats, p: int, rng: np.random.Generator) -> Floats:

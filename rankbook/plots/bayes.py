@@ -125,7 +125,7 @@ def _lower_bound(found: Posterior, ax: Axes | None) -> Axes:
     ax = axes_for(ax)
     ax.plot(found.trace["lower_bound"], ".-", color=COLORS[0], label="lower bound")
     ax.axhline(found.log_evidence, color=GRAY, ls="--", label="log evidence, by quadrature")
-    ax.set(xlabel="update", ylabel="log evidence against random ranking")
+    ax.set(xlabel="update", ylabel="log evidence")
     ax.legend(frameon=False, loc="lower right")
     return ax
 
@@ -172,7 +172,7 @@ def _against_kappa(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes
 
 def _against_prior(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes:
     ax, table = _evidence_axes(ax), result.sensitivity(**options)["log10"].unstack("b0")
-    for k, (rate, values) in enumerate(zip(table.columns, table.to_numpy().T, strict=True)):
+    for k, (rate, values) in enumerate(zip(table.columns.to_numpy(float), table.to_numpy().T, strict=True)):
         ax.plot(values, label=f"{result.prior.a0 / rate:g}", ms=5, **series_style(k))
     ax.set_xticks(range(len(table)), [f"{weight:g}" for weight in table.index])
     ax.set_xlabel("β₀, the prior's weight in judges")
