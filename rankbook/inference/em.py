@@ -131,6 +131,8 @@ class Surface:
 
 def accelerate(em: EM, state: State, steps: int, tolerance: float) -> State:
     "Up to `steps` quasi-Newton steps on the log-likelihood, until they promise to gain less than `tolerance`."
+    if sum(len(component.values) for component in state.components) > 500:  # the linear algebra would cost too much
+        return state
     if em.nothing_hidden(len(state.components)):  # the family's own loss is the whole story
         order, values, curvature = state.components[0]
         loss, bounds = em.family.objective(order, em.summarize(state)[1][0]), fixed_bounds(em.family, em.t)

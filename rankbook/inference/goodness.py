@@ -18,7 +18,8 @@ from ..display import Report
 from .fitting import Fit
 from ..models.family import MAX_LISTED_ITEMS, all_rankings
 from ..models.model import Model
-from ..numerics.rows import Rows, tie_sizes
+from ..numerics.partial import cut_like
+from ..numerics.rows import Rows
 from ..numerics.runtime import Floats, Seed, parallel_map, whole_number
 
 # %% ../../nbs/55_goodness_of_fit.ipynb #e79bdb5a
@@ -85,17 +86,8 @@ def simulate_like(model: Model, data: Rankings, rng: np.random.Generator, copies
     drawn = model.sample(copies * data.n_judges, rng).with_items(data.items)
     if rows.all_complete:
         return drawn
-    pattern = rows[np.arange(len(rows)).repeat(copies * counts.astype(int))]
-    # What is written down for whichever item comes at each position: that position's rank, or a blank.
-    written = np.zeros_like(pattern.ranks)
-    judge, item = np.nonzero(pattern.ranks)
-    written[judge, pattern.ranks[judge, item] - 1] = pattern.ranks[judge, item]
-    tie_ends = np.zeros_like(written)
-    tie_ends[judge, pattern.ranks[judge, item] - 1] = (pattern.ranks + tie_sizes(pattern.ranks) - 1)[judge, item]
-    written = np.maximum.accumulate(written, axis=1) * (np.maximum.accumulate(tie_ends, axis=1) > np.arange(rows.t))
-    hidden = pattern.unseen[:, None] & (pattern.ranks == 0)
-    positions = (drawn.rows.ranks + rows.t * hidden).argsort(axis=1).argsort(axis=1)
-    return replace(drawn, rows=Rows(np.take_along_axis(written, positions, axis=1), pattern.unseen))
+    patterns = rows[np.arange(len(rows)).repeat(copies * counts.astype(int))]
+    return replace(drawn, rows=cut_like(drawn.rows.ranks, patterns))
 
 # %% ../../nbs/55_goodness_of_fit.ipynb #857febae
 def _tables(data: Rankings) -> Floats:

@@ -15,8 +15,8 @@ from ..data.checking import match_items, row_name
 from ..data.rankings import Rankings
 from .em import EM, State
 from ..models.catalog import model_of
-from ..models.family import Component, Family
-from ..models.model import Member, Mixture, Model, Uniform, as_mixture
+from ..models.family import Component, Family, fixed_bounds
+from ..models.model import Member, Mixture, Model, Uniform, as_mixture, uniform_logpmf
 from ..models.observed import Observed
 from ..numerics.rows import Rows, ranks_of
 from ..numerics.runtime import Ints
@@ -105,6 +105,11 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge]]:
     "Move estimates to the edges where they belong, and list them."
     em, family, edges = problem.em, problem.family, []
     slack = 1e-9 + 1e-13 * abs(state.log_likelihood)
+    if abs(state.log_likelihood - em.counts @ uniform_logpmf(problem.rows)) < 1e-7:  # no signal at all
+        lower = fixed_bounds(family, em.t)[0]
+        flat = em.expect([Component(part.order, np.maximum(lower, 0)) for part in state.components], state.proportions)
+        if flat.log_likelihood >= state.log_likelihood - slack:
+            state = flat._replace(trace=state.trace, converged=state.converged)
     for g in range(len(state.components)):
         for name, limit, move in list(family.limits(state.components[g], problem.items)):
             current = state.components[g]

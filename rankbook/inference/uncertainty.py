@@ -55,7 +55,7 @@ class Neighborhood:
         steps = np.diag(1e-6 * (abs(self.x) + 1e-2))[free]
         ends = np.array([[list(self.quantities(self.x + sign * step).values()) for sign in (1, -1)] for step in steps])
         slopes = (ends[:, 0] - ends[:, 1]) / (2 * steps.sum(axis=1, keepdims=True))
-        scale = 1 / np.sqrt(np.maximum(abs(self.curvature.diagonal()[free]), 1e-300))
+        scale = 1 / np.sqrt(np.maximum(abs(self.curvature.diagonal()[free]), 1e-30))
         sizes, axes = np.linalg.eigh(self.curvature[np.ix_(free, free)] * np.outer(scale, scale))
         along, flat = axes.T @ (slopes * scale[:, None]), sizes < 1e-4
         variances = (along[~flat] ** 2 / sizes[~flat, None]).sum(axis=0) / self.problem.em.n_judges

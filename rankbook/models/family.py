@@ -156,6 +156,10 @@ class Family:
         step = descend(self.objective(order, statistics), values, fixed_bounds(self, len(order)), curvature)
         return Component(self.reorder(Component(order, step.x), statistics), step.x, step.curvature)
 
+    def suggestions(self, component: Component, statistics: Any) -> Sequence[Component]:
+        "Components further afield that the search should try. Unlike an M-step's, they may turn out worse."
+        return ()
+
     def unimodal(self, t: int) -> bool:
         "Whether M-steps are sure to reach the best single component for complete rankings, so no search is needed."
         return False
@@ -179,7 +183,7 @@ class Family:
         for k, name in enumerate(list(self.parameters(component, items))[: len(sizes)]):
             if sizes[k] <= 1e-3 * initial[k] and fixed_bounds(self, len(items))[0][k] <= 0:
                 yield Limit(name, 0.0, partial(np.where, np.arange(len(sizes)) == k, 0))
-            elif sizes[k] > upper[k] / 50:
+            elif sizes[k] > upper[k] / (500 if len(items) <= 50 else 50):
                 yield Limit(name, np.inf, partial(np.where, np.arange(len(sizes)) == k, upper))
 
     def log_normalizer(self, component: Component) -> float:

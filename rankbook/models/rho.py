@@ -16,9 +16,10 @@ from .distances import displacement_table
 from .family import Component, Family, all_rankings, remembered, retie, untie
 from .jumps import MAX_TABULATED, closest_order
 from .model import share_out
+from .weighted import reassign
 from ..numerics import lattice
 from ..numerics.newton import Objective
-from ..numerics.rows import KINDS, Rows
+from ..numerics.rows import KINDS, Rows, rank_table
 from ..numerics.runtime import Floats, Ints, kernel
 
 # %% ../../nbs/44_rho.ipynb #101c3f9b
@@ -187,6 +188,14 @@ class WeightedRho(Rho):
 
     def unimodal(self, t: int) -> bool:
         return False
+
+    def suggestions(self, component: Component, statistics: tuple[Rows, Floats, Floats | None]) -> Sequence[Component]:
+        (rows, weights, careful), (order, values, _) = statistics, component
+        if rows.t <= 6 or careful is not None:
+            return []
+        u = 1 / (2 * weights @ _lengths(rows.ranks, order, values, values[:0])[0] + 1)  # a typical judge's
+        order, w, _ = reassign(rank_table(rows.ranks, weights), displacement_table("rho2", rows.t), u * values**2)
+        return [Component(order, np.clip(np.sqrt(w / u), 0.1 * self.initial(rows.t), self.ceiling))]
 
     def tidy(self, values: Floats) -> Floats:
         return abs(values)
