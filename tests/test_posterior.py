@@ -256,3 +256,14 @@ def test_predictive_distribution_is_the_average_of_the_draws_models():
 def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call(rb.datasets.leisure())
+
+
+def test_unanimous_judges_leave_kappa_to_a_vague_prior():
+    found = rb.posterior(rb.Rankings.from_orderings(["ABCDEFG"], counts=[20]), rb.Prior(1, 1e-7), draws=500)
+    assert np.median(found.kappa) == pytest.approx(1e7 * np.log(2), rel=0.25)
+
+
+def test_hundred_sushi_follow_the_items_average_places(shared):
+    west = rb.datasets.sushi("b", shared / "data").groupby("region")["West"]
+    found = rb.posterior(west, draws=300)
+    assert found.converged and np.corrcoef(found.theta.mean(), west.ranks.mean())[0, 1] > 0.97

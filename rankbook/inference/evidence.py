@@ -20,7 +20,7 @@ from .closed_form import ClosedForm, verdict
 from .conjugate import Prior, check_prior
 from .likelihood import Tally
 from .sampler import sample_groups
-from ..numerics.runtime import Seed, progress, whole_number
+from ..numerics.runtime import Floats, Seed, progress, whole_number
 
 # %% ../../nbs/31_exact_evidence.ipynb #55b39267
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +49,7 @@ class BayesFactor(Report):
     error: float
     kappa_range: tuple[float, float]
     approximations: tuple[str, ...]
+    _consensus: Floats
 
     @property
     def verdict(self) -> str:
@@ -73,13 +74,12 @@ class BayesFactor(Report):
     ) -> pd.DataFrame:
         """log10 B21 and its error for each pair of values of the prior's `b0` and `beta0`.
 
-        Where the prior has no m0, the pooled mean ranks stand in for it. That is the well-informed guess under which
+        Where the prior has no m0, the pooled consensus stands in for it. That is the well-informed guess under which
         a large beta0 says "any difference is small".
         """
         m0 = self.prior.m0
         if m0 is None:
-            pooled = sum(Tally.of(sample).slope_at_zero for sample in self.samples) + np.zeros(1)
-            m0 = pooled if np.ptp(pooled) > 1e-9 else np.arange(len(pooled))
+            m0 = self._consensus if np.ptp(self._consensus) > 1e-9 else np.arange(len(self._consensus))
         pairs = list(product(b0, beta0))
         cases = [(replace(self.prior, b0=rate, beta0=weight, m0=m0), self.kappa) for rate, weight in pairs]
         return self._again(cases, rng).set_axis(pd.MultiIndex.from_tuples(pairs, names=["b0", "beta0"]))
@@ -141,12 +141,12 @@ def bayes_factor(
     levels, error, rng = np.array([0.025, 0.975]), 0.0, np.random.default_rng(rng)
     notes: tuple[str, ...] = ()
     if kappa == 0:
-        log, ends = 0.0, np.array([0.0, 0.0])
+        log, ends, consensus = 0.0, np.array([0.0, 0.0]), np.zeros(len(items))
     elif method == "vmf":
         form = ClosedForm.of(prior, *map(RankSums.of, samples))
         log = form.integrated() if kappa is None else form.given(float(kappa))
         ends = np.exp(form.apart.quadrature(0.01).quantile(levels)) if kappa is None else np.array([kappa, kappa])
-        notes = ("log Z is the vMF approximation.",)
+        notes, consensus = ("log Z is the vMF approximation.",), form.together.pulls[0]
     else:
         tallies, pull = [Tally.of(sample) for sample in samples], prior.pull(items)
         apart = sample_groups(tallies, prior, pull, draws, rng, kappa)
@@ -156,5 +156,6 @@ def bayes_factor(
             np.quantile(apart.kappa, levels),
             tuple(dict.fromkeys(apart.approximations + together.approximations)),
         )
+        consensus = together.theta[:, 0].mean(axis=0)
     log10, error, lower, upper = np.append(np.array([log, error]) / np.log(10), ends).tolist()
-    return BayesFactor(samples, prior, kappa, method, log10, error, (lower, upper), notes)
+    return BayesFactor(samples, prior, kappa, method, log10, error, (lower, upper), notes, consensus)

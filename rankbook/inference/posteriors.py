@@ -134,7 +134,7 @@ class Posterior(Report):
         "Cautions about this result."
         cautions = {
             "No judge contradicts the consensus, so only the prior limits κ from above.": self._unanimous(),
-            "There is little sign of a consensus: random ranking explains the data at least as well.": (
+            "There is little sign of a consensus: under this prior, random ranking explains the data as well.": (
                 self.log_evidence <= 0
             ),
             "VI's intervals for κ are too narrow, often by half.": self.method == "vi",

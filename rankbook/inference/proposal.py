@@ -120,6 +120,10 @@ class _Expansion:
         self.axes = axes.T @ basis
         self.b = gradients[0] @ axes + self.axes @ pull + self.h * (self.axes @ points[0])
         self.uniform = len(pull) <= 6 and self._misses_a_peak(kappa)
+        self.plateau = np.inf
+        if not pull.any() and likelihood(self.length * theta[None])[0] > -10 * len(pull):
+            further = kappa * np.geomspace(1, 30, 20)
+            self.plateau = further[likelihood(np.outer(further, theta)) > -0.01].min(initial=np.inf)
 
     def _misses_a_peak(self, kappa: float) -> bool:
         etas = kappa * direction(np.random.default_rng(0).standard_normal((1000, len(self.h))))
@@ -133,7 +137,7 @@ class _Expansion:
         return bool(np.exp(true[(true > proposed + 2) & (proposed < -1)]).sum() > 0.003 * len(etas))
 
     def __call__(self, kappas: Floats) -> tuple[Floats, Floats, Floats]:
-        means, precisions, log_average = self._fitted(kappas)
+        means, precisions, log_average = self._fitted(np.minimum(kappas, self.plateau))
         return (0 * means, np.ones_like(means), log_average) if self.uniform else (means, precisions, log_average)
 
     def _lengths(self, kappas: Floats) -> Floats:

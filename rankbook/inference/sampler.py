@@ -140,21 +140,21 @@ def _start(target: Target) -> Point:
 
 def _corrected(
     target: Target, references: Sequence[Likelihood | None], center: Point, rng: np.random.Generator
-) -> tuple[Target, Point]:
+) -> tuple[Target, Point, float]:
     def refitted(likelihoods: list[Likelihood]) -> tuple[Target, Point]:
         changed = replace(target, likelihoods=likelihoods)
         return changed, changed.center(center)
 
     tallies, stretches = target.tallies, np.ones(len(references))
+    tilts = np.zeros(center.thetas.shape)
     for turn in range(5):
         etas, previous, likelihoods = center.kappa * center.thetas, stretches.copy(), []
         for g, (tally, eta) in enumerate(zip(tallies, etas, strict=True)):
-            width, tilt = band_width(tally, eta), np.zeros(len(eta))
-            if width:
-                stretches[g] = 1
+            if width := band_width(tally, eta):
+                stretches[g], tilts[g] = 1, 0
             elif turn:
-                stretches[g], tilt = measured_correction(tally, eta, stretches[g], rng)
-            likelihoods.append(approximate(tally, width).adjusted(stretches[g], tilt))
+                stretches[g], tilts[g] = measured_correction(tally, eta, stretches[g], rng)
+            likelihoods.append(approximate(tally, width).adjusted(stretches[g], tilts[g].copy()))
         target, center = refitted(likelihoods)
         if turn and abs(np.log(stretches / previous)).max() < 0.04:
             break
@@ -165,7 +165,7 @@ def _corrected(
                 tilt = reference.evaluate(eta, True)[1] - likelihoods[g].evaluate(eta, True)[1]
                 likelihoods[g] = likelihoods[g].adjusted(tilt=tilt[0])
         target, center = refitted(likelihoods)
-    return target, center
+    return target, center, float(center.kappa * np.linalg.norm((center.thetas * tilts).sum(axis=1)))
 
 # %% ../../nbs/88b_sampler.ipynb #22888259
 MOST_EXACT_WORK = 2000
@@ -194,7 +194,7 @@ def sample_groups(
     narrow = work > 100 and all(0 < band_width(t, center.kappa * center.thetas[g]) < 7 for g, t in enumerate(tallies))
     if work <= MOST_EXACT_WORK and not narrow:
         return _temper(Proposal.around(target, target.center(center)), draws, rng)
-    rough, center = _corrected(target, references, center, rng)
+    rough, center, doubt = _corrected(target, references, center, rng)
     found = _temper(Proposal.around(rough, center), max(draws, 12), rng)
     sentences = tuple(dict.fromkeys(line for f in rough.likelihoods for line in f.approximations))
     if any(references):
@@ -204,4 +204,6 @@ def sample_groups(
         check = f"Checked at 12 draws, the log-likelihood's error has a standard deviation of {gaps.std():.2f}."
         shift, error = scipy.special.logsumexp(gaps) - np.log(12), np.hypot(found.error, gaps.std() / np.sqrt(11))
         found, sentences = found._replace(log_evidence=found.log_evidence + shift, error=error), (*sentences, check)
+    else:
+        found = found._replace(error=np.hypot(found.error, doubt))
     return found._replace(kappa=found.kappa[:draws], theta=found.theta[:draws], approximations=sentences)

@@ -23,12 +23,12 @@ def contrasts(t: int) -> Floats:
 def direction(vectors: Floats) -> Floats:
     "Vectors scaled to length 1 along the last axis. A zero vector stays zero."
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), float)
+    return vectors / np.where(lengths > 0, lengths, 1)
 
 # %% ../../nbs/86d_sphere.ipynb #9823fedd
 def _one_less_cosines(x: Floats, p: int, rng: np.random.Generator) -> Floats:
     if p == 1:
-        return 2.0 * (rng.logistic(size=len(x)) > 2 * x)
+        return np.where(rng.logistic(size=len(x)) > 2 * x, 2.0, 0.0)
     gaps, waiting = np.empty(len(x)), np.arange(len(x))
     while len(waiting):
         b = (p - 1) / (2 * x[waiting] + np.hypot(2 * x[waiting], p - 1))
