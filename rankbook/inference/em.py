@@ -58,10 +58,14 @@ class EM:
         totals, memberships = share_out(logs)
         return State(tuple(components), proportions, float(self.counts @ totals), memberships, totals)
 
+    def swap(self, state: State, g: int, component: Component) -> State:
+        "The E-step with group `g` replaced."
+        return self.expect([*state.components[:g], component, *state.components[g + 1 :]], state.proportions)
+
     def gain(self, state: State, g: int, component: Component) -> float:
         "The change in log-likelihood if group `g` alone were replaced: cheaper than a whole E-step."
         if state.row_logs is None:
-            return self.expect([component], state.proportions).log_likelihood - state.log_likelihood
+            return self.swap(state, g, component).log_likelihood - state.log_likelihood
         self.spent += self.work / 2
         new = np.exp(np.minimum(self.observed.logpmf(component) - state.row_logs, 600)) * state.proportions[g]
         return float(self.counts @ np.log(new + np.maximum(1 - state.memberships[g], 1e-300)))
@@ -152,5 +156,5 @@ def run(em: EM, state: State, tolerance: float = 1e-9, rounds: int = 200) -> Sta
         before = state.log_likelihood
         state = em.step(accelerate(em, state, 25, tolerance))
         if state.log_likelihood - before < tolerance:
-            return state._replace(converged=True)
-    return state
+            break
+    return state._replace(converged=state.log_likelihood - before < max(tolerance, 1e-6))

@@ -33,13 +33,16 @@ class Problem:
 
     def __init__(self, data: Rankings, family: Family, noise: bool) -> None:
         family.check_size(data.n_items)
-        self.data, self.family = data, family
+
         rows, counts = data.distinct
         totals = (counts @ rows.mean_ranks / counts.sum()).round(9).tolist()
         self.columns = np.array(sorted(range(rows.t), key=lambda i: (totals[i], str(data.items[i]))))
         self.items = [data.items[i] for i in self.columns]
+        self.data, self.family = data, family.for_items(self.items)
         self.rows, inverse = rows.with_columns(self.columns).distinct()
-        self.em = EM(Observed(family, self.rows, self._name_row), np.bincount(inverse, counts).astype(float), noise)
+        self.em = EM(
+            Observed(self.family, self.rows, self._name_row), np.bincount(inverse, counts).astype(float), noise
+        )
 
     def _name_row(self, row: int) -> str:
         rows = self.data.rows.with_columns(self.columns)
@@ -58,7 +61,8 @@ class Problem:
 
     def parameters(self, component: Component) -> dict[str, float]:
         "A component's parameters by name, in the data's order of items."
-        return self.family.parameters(_with_columns(self.family, component, self.columns.argsort()), self.data.items)
+        family, items = self.family.for_items(self.data.items), self.data.items
+        return family.parameters(_with_columns(family, component, self.columns.argsort()), items)
 
     def state(self, model: Model, groups: int) -> State:
         "A state with the model's likelihood. Missing groups are split off its first, and missing noise is all but 0."
@@ -117,7 +121,7 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge]]:
             if np.array_equal(moved.values, current.values):
                 edges.append(Edge(g + 1, name, limit))
                 continue
-            trial = em.expect([*state.components[:g], moved, *state.components[g + 1 :]], state.proportions)
+            trial = em.swap(state, g, moved)
             gain = trial.log_likelihood - state.log_likelihood
             if family.sampled(em.t):
                 gain = _against_the_mode(em, state, g, moved) - _against_the_mode(em, state, g, current)
@@ -130,7 +134,7 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge]]:
                 edges.append(Edge(g + 1, name, limit))
     names: Sequence[int | str] = [*range(1, len(state.components) + 1), "noise"]
     return state, edges + [
-        Edge(names[g], "proportion", 0.0) for g in np.flatnonzero(state.proportions * em.n_judges < 0.01)
+        Edge(names[g], "proportion", 0.0) for g in np.flatnonzero(state.proportions * em.n_judges < 0.01).tolist()
     ]
 
 

@@ -41,7 +41,7 @@ def _replicate(fit: Fit, seed: int) -> Model:
 # %% ../../nbs/54_bootstrap.ipynb #43452d7f
 def _estimates(model: Model) -> pd.Series:
     groups, parameters = group_tables(model)
-    named = {}
+    named: dict[Hashable, float] = {}
     for label, share in groups["proportion"].items():
         named |= {(label, "proportion"): share} if len(groups) > 1 else {}
         named |= {(label, name): value for name, value in parameters.get(label, {}).items()}

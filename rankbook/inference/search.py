@@ -10,7 +10,7 @@ __all__ = ['from_memberships', 'random_start', 'judges_start', 'attempt', 'fresh
 from collections.abc import Sequence
 from copy import copy
 from functools import partial
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -86,15 +86,11 @@ def follow_suggestions(em: EM, state: State) -> State:
     "Try the family's own ideas for each group, and keep those that help."
     for g, statistics in enumerate(em.summarize(state)[1]):
         for component in em.family.suggestions(state.components[g], statistics):
-            em.spent += 2 * em.t * em.family.work(em.observed.rows[:0])
+            em.spent += 2 * em.t * (em.work if em.t > 20 else em.family.work(em.observed.rows[:0]))
             if not np.array_equal(component.order, state.components[g].order):
-                other = attempt(em, _with(em, state, g, component, state.proportions), state.log_likelihood)
+                other = attempt(em, em.swap(state, g, component), state.log_likelihood)
                 state = max(state, other, key=_height)
     return state
-
-
-def _with(em: EM, state: State, g: int, component: Component, proportions: Floats) -> State:
-    return em.expect([*state.components[:g], component, *state.components[g + 1 :]], proportions)
 
 # %% ../../nbs/51_search.ipynb #0c23899a
 def rivals(em: EM, state: State, n: int) -> list[tuple[int, Component]]:
@@ -111,15 +107,19 @@ def rivals(em: EM, state: State, n: int) -> list[tuple[int, Component]]:
         curvature = measure_curvature(loss, values, loss(values)[1]) if len(values) <= 40 else None
         for k, move in enumerate(moves):
             loss, options = family.objective(order[move], statistics[g]), [(values, curvature)]
-            if k < carried:  # the weights may also go with their items, at the price of a new Z
+            if (
+                k < carried and curvature is not None
+            ):  # the weights may also go with their items, at the price of a new Z
                 options.append((values[move], curvature[move][:, move]))
             for start, bend in options:
                 value, gradient = loss(start)
                 point, fall = (start, 0.0) if bend is None else newton_step(start, gradient, bend, *bounds)
+                if carried and each_z < 100:  # where Z is cheap, check the prediction
+                    fall, point = max((0.0, start), (value - loss(point)[0], point), key=itemgetter(0))
                 if abs(value - fall - current) > 1e-9:  # a move that changes nothing teaches nothing
                     found.append((shares[g] * (value - fall - current), g, Component(order[move], point, bend)))
     em.spent += 10 * len(found) + each_z * (min(len(initial), 40) + carried / 3) * len(state.components)
-    return [(g, component) for _, g, component in sorted(found, key=lambda rival: rival[0])[:n]]
+    return [(g, component) for _, g, component in sorted(found, key=itemgetter(0))[:n]]
 
 
 def climb(em: EM, state: State, limit: float = np.inf) -> State:
@@ -132,13 +132,12 @@ def climb(em: EM, state: State, limit: float = np.inf) -> State:
         best = np.argsort(gains)[::-1]
         for g in range(groups):  # first take each group's best change outright, if it pays as it stands
             for k in [k for k in best if found[k][0] == g and gains[k] > _SAME / 4][:1]:
-                state = max(state, _with(em, state, *found[k], state.proportions), key=_height)
+                state = max(state, em.swap(state, *found[k]), key=_height)
         if state is not start:
             state = attempt(em, state)
-        plain = len(start.components[0].values) == 1
-        for k in best[: (0 if em.nothing_hidden(groups) else 1 + 2 * groups) if plain else 5 * groups]:
+        for k in best[: 0 if em.nothing_hidden(groups) and len(start.components[0].values) == 1 else 1 + 2 * groups]:
             if state is start and em.spent < 2 * limit:
-                other = attempt(em, _with(em, start, *found[k], start.proportions), start.log_likelihood)
+                other = attempt(em, em.swap(start, *found[k]), start.log_likelihood)
                 state = other if other.log_likelihood > start.log_likelihood + _SAME / 4 else start
         improved = state is not start and em.spent < limit
     return state
@@ -161,7 +160,7 @@ def kick(em: EM, pool: Sequence[State], rng: np.random.Generator) -> State:
         g = int(
             np.argmax([part.order.argsort() @ component.order.argsort() + rng.random() for part in state.components])
         )
-    return _with(em, state, g, component, 0.9 * state.proportions + 0.1 / len(state.proportions))
+    return em.swap(state._replace(proportions=0.9 * state.proportions + 0.1 / len(state.proportions)), g, component)
 
 # %% ../../nbs/51_search.ipynb #d2be2156
 class Effort(NamedTuple):
@@ -216,7 +215,8 @@ def _start(em: EM, groups: int, seed: int) -> tuple[list[State], float]:
 
 def _starts(em: EM, groups: int, starts: int | None, rng: np.random.Generator, n_jobs: int | None) -> list[list[State]]:
     "The pools of independent starts: as many as asked for, or until three agree or the work runs out."
-    seeds, pools, spent = rng.integers(2**63, size=12 if starts is None else starts).tolist(), [], 0.0
+    seeds, spent = rng.integers(2**63, size=12 if starts is None else starts).tolist(), 0.0
+    pools: list[list[State]] = []
     batch = 3 if starts is None else starts
     while batch:
         for pool, work in parallel_map(partial(_start, em, groups), seeds[len(pools) :][:batch], n_jobs, "Searching"):

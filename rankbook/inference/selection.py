@@ -44,7 +44,7 @@ class Selection(Report):
     fits : tuple of Fit
         Best first, in the order of `table`.
     notes : tuple of str
-        The sizes that were left out, and why.
+        Sizes that were left out, and whether larger ones are worth trying.
     """
 
     fits: tuple[Fit, ...]
@@ -127,4 +127,6 @@ def select(
         raise ValueError(
             " ".join(["There is nothing to fit: give a family, a number of groups and a noise setting.", *notes])
         )
-    return Selection(tuple(sorted(fits, key=lambda each: each.bic)), notes)
+    fits.sort(key=lambda each: each.bic)
+    largest = "The best fit has the most groups that were tried, so more may be better still."
+    return Selection(tuple(fits), notes + (largest,) * (counts[0] < counts[-1] == fits[0].groups < distinct))

@@ -35,7 +35,10 @@ class Neighborhood:
             for g, (part, statistics) in enumerate(
                 zip(state.components, self.problem.em.summarize(state)[1], strict=True)
             ):
-                loss, block = fit.family.objective(part.order, statistics), slice(g * self.size, (g + 1) * self.size)
+                loss, block = (
+                    self.problem.family.objective(part.order, statistics),
+                    slice(g * self.size, (g + 1) * self.size),
+                )
                 sampled = fit.family.feature_moments(part, 40_000, np.random.default_rng(0))[1]
                 smooth = hessian(loss, part.values, loss(part.values)[1])
                 self.curvature[block, block] += state.proportions[g] * (sampled - smooth)

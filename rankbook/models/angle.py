@@ -47,7 +47,7 @@ def _costs(eta: Floats, ascending: Floats, spacing: float) -> Floats:
 def angle_costs(eta: Floats) -> tuple[Floats, float]:
     "Costs on ranks that are zero for the best ranking, and that ranking's value of η·y."
     s, ascending = scores(len(eta)), np.sort(eta)
-    return _costs(eta, ascending, s[1] - s[0]), ascending @ s
+    return _costs(eta, ascending, s[1] - s[0]), float(ascending @ s)
 
 
 def log_partition(eta: Floats) -> tuple[float, Floats]:
@@ -102,7 +102,7 @@ class AngleFamily(ScoreFamily, RankCostFamily):
     def start(self, rows: Rows, weights: Floats) -> Component:
         # Near the uniform model, Cov(y) is 1 / (t - 1) in every direction, and it shrinks as judges agree.
         mean = standardize(weights @ rows.mean_ranks, rows.t)
-        return Component(mean.argsort(kind="stable"), mean * (rows.t - 1) / max(1 - mean @ mean, 0.01))
+        return Component(mean.argsort(kind="stable"), mean * (rows.t - 1) / max(1 - float(mean @ mean), 0.01))
 
     def swap_cost(self, t: int) -> float:
         return scores(t)[1] - scores(t)[0]

@@ -20,7 +20,7 @@ from ..numerics.rows import Rows
 from ..numerics.runtime import Floats, Ints, kernel
 
 # %% ../../nbs/12_distances.ipynb #b4996925
-DISPLACEMENTS = {"footrule": np.abs, "rho2": np.square, "hamming": lambda moved: np.sign(moved) ** 2}
+DISPLACEMENTS: dict[str, Any] = {"footrule": np.abs, "rho2": np.square, "hamming": lambda moved: np.sign(moved) ** 2}
 
 
 @lru_cache(maxsize=8)

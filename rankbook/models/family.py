@@ -76,6 +76,10 @@ class Limit(NamedTuple):
     move: Callable[[Floats], Floats]
 
 
+def _with_value(k: int, value: float, values: Floats) -> Floats:
+    return np.where(np.arange(len(values)) == k, value, values)
+
+
 class Family:
     """A family of models. Subclass it, define `initial` and `logpmf`, and pass an instance to `fit`.
 
@@ -109,6 +113,10 @@ class Family:
     def logpmf(self, component: Component, rows: Rows) -> Floats:
         "The log probability of each row."
         raise NotImplementedError
+
+    def for_items(self, items: Sequence[Hashable]) -> "Family":
+        "The family to use when the columns are these items. Only a family that tells items apart need replace it."
+        return self
 
     def kinds(self, t: int) -> Sequence[str]:
         "The kinds of row that `logpmf` and `statistics` take. Others are first replaced by the rankings they allow."
@@ -182,9 +190,9 @@ class Family:
         sizes, initial, upper = abs(component.values), self.initial(len(items)), fixed_bounds(self, len(items))[1]
         for k, name in enumerate(list(self.parameters(component, items))[: len(sizes)]):
             if sizes[k] <= 1e-3 * initial[k] and fixed_bounds(self, len(items))[0][k] <= 0:
-                yield Limit(name, 0.0, partial(np.where, np.arange(len(sizes)) == k, 0))
+                yield Limit(name, 0.0, partial(_with_value, k, 0.0))
             elif sizes[k] > upper[k] / (500 if len(items) <= 50 else 50):
-                yield Limit(name, np.inf, partial(np.where, np.arange(len(sizes)) == k, upper))
+                yield Limit(name, np.inf, partial(_with_value, k, upper[k]))
 
     def log_normalizer(self, component: Component) -> float:
         "The log Z that `logpmf` uses. By default, that which gives the modal ranking a weight of 1."

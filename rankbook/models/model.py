@@ -111,6 +111,7 @@ class Member(Model):
 
     def __init__(self, family: Family, component: Component, items: Iterable[Hashable]) -> None:
         items = check_items(items)
+        family = family.for_items(items)
         family.check_size(len(items))
         vars(self).update(
             family=family, component=Component(component.order, family.tidy(component.values)), items=items

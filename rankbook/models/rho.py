@@ -130,7 +130,7 @@ class Rho(Family):
             return rows, weights, None
         whole, partial = rows.kind == 0, rows[rows.kind > 0]
         cost, u, _, chances = _by_node(component, partial)
-        careful = sum(
+        careful: Any = sum(
             node * lattice.sweep(node * cost, None, partial, weights[~whole] * chance).at_rank
             for node, chance in zip(u, chances, strict=True)
             if chance.max() > 1e-13

@@ -14,7 +14,7 @@ import numpy as np
 from ..data.checking import check_items
 from .distances import cayley_stages, check_weights
 from .family import Component, Family
-from .jumps import Shuffled, swap_moments
+from .jumps import Shuffled, swap_moments, take_every_gain
 from .kendall import draw_stages, kemeny, solve_stages, stage_moments, stage_rank_probabilities
 from .model import Member
 from ..numerics.newton import Objective
@@ -58,7 +58,7 @@ class Stagewise(Family):
 
         def loss(values: Floats) -> tuple[float, Floats]:
             log_z, expected = self.moments(values)
-            return values @ observed + reached @ log_z, observed - reached * expected
+            return float(values @ observed + reached @ log_z), observed - reached * expected
 
         return loss
 
@@ -128,6 +128,21 @@ class Cycles(Shuffled, Stagewise):
 
     def solve(self, means: Floats) -> Floats:
         return np.log(np.arange(len(means), 0, -1) * np.maximum(1 - means, 1e-100) / np.maximum(means, 1e-100))
+
+    def suggestions(self, component: Component, statistics: tuple[Rows, Floats]) -> Sequence[Component]:
+        "With 21 to 100 items, whose neighbours are only short moves, every exchange of two items that helps."
+        (rows, weights), t = statistics, len(component.order)
+        if not 20 < t <= 100:
+            return []
+
+        def loss(order: Ints) -> float:
+            means = weights @ self.stages(order, rows)
+            values = np.clip(self.solve(means), 0, self.ceiling)
+            return values @ means + self.moments(values)[0].sum()
+
+        (a, b), moves = np.triu_indices(t, 1), np.tile(np.arange(t), (t * (t - 1) // 2, 1))
+        moves[np.arange(len(moves)), a], moves[np.arange(len(moves)), b] = b, a
+        return [self.m_step(Component(take_every_gain(component.order, moves, loss), component.values), statistics)]
 
 
 CHOICES, CYCLES = Choices(), Cycles()

@@ -124,6 +124,7 @@ class WeightedKendall(PairFamily):
         loss, bounds = self.objective(order, statistics), fixed_bounds(self, t)
         lowest, gradient = loss(values)
         curvature, swaps, lightest = measure_curvature(loss, values, gradient), list(range(t - 1)), list(range(t // 4))
+        move: Ints
         while swaps or lightest:
             if swaps:
                 k, move = swaps.pop(), np.arange(t)

@@ -38,10 +38,11 @@ def _share(part: float, whole: float, arithmetic: int) -> float:
     return part / whole if arithmetic == SUM else np.exp(part - whole)
 
 
-@intrinsic
-def _size(context: Any, items: Any) -> Any:
-    "The number of set bits, which the processor counts in one instruction."
+def _count_bits(context: Any, items: Any) -> Any:
     return int64(int64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+_size: Any = intrinsic(_count_bits)  # the processor counts the bits of an integer in one instruction
 
 
 @inner_kernel
