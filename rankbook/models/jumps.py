@@ -9,6 +9,7 @@ __all__ = ['MAX_TABULATED', 'RowByRow', 'take_every_gain', 'closest_order', 'swa
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from math import lgamma
+from typing import Any
 
 import numpy as np
 

@@ -8,6 +8,7 @@ __all__ = ['blend', 'Rho', 'WeightedRho']
 # %% ../../nbs/44_rho.ipynb #8e640173
 from collections.abc import Hashable, Sequence
 from math import factorial, lgamma
+from typing import Any
 
 import numpy as np
 
