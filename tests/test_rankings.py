@@ -127,3 +127,14 @@ def test_a_million_rows_are_built_without_an_object_for_each():
     tracemalloc.stop()
     assert data.n_judges == 1_000_000 and (data.rows.ranks == table).all()
     assert peak < 2 * table.nbytes
+
+
+def test_groups_can_be_made_from_several_columns():
+    judges = {"town": ["x", "x", "y", None], "age": [1, 2, 1, 1]}
+    groups = Rankings.from_orderings(["AB", "BA", "AB", "BA"], judges=judges).groupby(["town", "age"])
+    assert {name: group.index.tolist() for name, group in groups.items()} == {
+        "x, 1": [0],
+        "x, 2": [1],
+        "y, 1": [2],
+        None: [3],
+    }

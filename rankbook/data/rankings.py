@@ -128,10 +128,12 @@ class Rankings(Report):
 
     @property
     def n_items(self) -> int:
+        "The number of items."
         return len(self.items)
 
     @property
     def n_judges(self) -> int:
+        "The number of judges, which is the sum of `counts`."
         return int(self.counts.sum())
 
     def __len__(self) -> int:
@@ -218,7 +220,11 @@ class Rankings(Report):
         return Rankings.from_ranks(ranks.where(ranks <= q), counts=self.counts, judges=self._judges, unranked="last")
 
     def group_labels(self, by: Any) -> pd.Series:
-        "Each row's group, from the name of a column of `judges` or from one label for each row."
+        "Each row's group, from the name of a column of `judges`, a list of such names, or one label for each row."
+        if isinstance(by, list) and by and all(isinstance(name, str) and name in self._judges for name in by):
+            columns = pd.concat([self.group_labels(name) for name in by], axis=1)
+            joined = columns.astype(object).map(str).agg(", ".join, axis=1).where(columns.notna().all(axis=1))
+            return joined.rename(" and ".join(map(str, by)))
         if isinstance(by, Hashable) and not isinstance(by, tuple):
             if by not in self._judges.columns:
                 raise ValueError(f"The judges have no column {by!r}; they have {list(self._judges.columns)}.")

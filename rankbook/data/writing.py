@@ -19,6 +19,7 @@ from .cells import defuse, item_names, tidy
 from .checking import refuse
 from .preflib import MEANINGS
 from .rankings import Rankings
+from ..display import Report
 from ..numerics.runtime import Ints
 
 # %% ../../nbs/77_writing.ipynb #11036450
@@ -44,6 +45,11 @@ def save_table(table: pd.DataFrame | pd.Series, path: Any, index: bool | None = 
     index : bool, optional
         Whether to write the row labels. By default they are written unless they only count from 0.
     """
+    if isinstance(table, Report):
+        raise ValueError(
+            f"A {type(table).__name__} is a result, not one table. Pass one of its tables, such as fit.intervals(), "
+            "fit.memberships, fit.summary().parameters, selection.table or report.differences."
+        )
     table = pd.DataFrame(table)
     if index is None:
         index = table.index.name is not None or not table.index.equals(pd.RangeIndex(len(table)))
