@@ -163,13 +163,13 @@ def test_many_items_are_recovered(t, kinds, n):
 )
 def test_intervals_cover(t, n, kind):
     rng, prior, inside = np.random.default_rng(0), rb.Prior(6, 4 / t), []
-    for _ in range(120):
+    for _ in range(400 if t < 10 else 120):
         model = prior.sample(range(t), rng)
         data = model.sample(n, rng) if kind == "complete" else simulate(model, n, [kind], rng)
         table, truth = rb.posterior(data, prior, draws=300, rng=rng).summary(0.9), np.append(model.kappa, model.theta)
         inside.append((table["lower"] < truth) & (truth < table["upper"]))
     rates = np.mean(inside, axis=0)
-    assert abs(rates[0] - 0.9) < 3 * np.sqrt(0.09 / 120) and 0.85 < rates[1:].mean() < 0.95
+    assert abs(rates[0] - 0.9) < 3 * np.sqrt(0.09 / len(inside)) and 0.85 < rates[1:].mean() < 0.95
 
 
 @pytest.mark.parametrize("kind", ["top-3", "subset"])
