@@ -55,10 +55,12 @@ class RankSums(Report):
 
     @property
     def n_items(self) -> int:
+        "The number of items."
         return len(self.items)
 
     @property
     def n_judges(self) -> int:
+        "The number of judges, which follows from the total of the sums."
         return round(2 * self.sums.sum() / (self.n_items * (self.n_items + 1)))
 
     @property

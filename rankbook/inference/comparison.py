@@ -112,7 +112,7 @@ class Comparison(Report):
         "The conclusion in words. It follows the permutation test, and says why if the Bayes factor disagrees."
         test = f"permutation p {'≤' if self.p_value < 0.001 else '='} {max(self.p_value, 0.001):.3f}"
         log10 = self.bayes_factor.log10
-        finding = "The groups differ" if self.differ else "No clear difference between the groups was found"
+        finding = "The groups differ" if self.differ else "No clear difference in preferences was found"
         sentence = f"{finding} ({test}). The Bayes factor gives {self.bayes_factor.verdict} (log10 B21 = {log10:.2f})."
         if self._test.least_p > 1 - self.level:
             return (

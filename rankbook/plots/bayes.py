@@ -21,6 +21,7 @@ from rankbook.plots.style import (
     COLORS,
     GRAY,
     axes_for,
+    figure_of_kind,
     inches_for,
     label_items,
     legend_beside,
@@ -93,25 +94,34 @@ def theta_boxes(posteriors: Mapping[Hashable, Posterior], ax: Axes | None = None
         How many items to show; None shows all.
     """
     items = _best_first(posteriors, top)
-    ax, offsets = _item_axes(ax, items, len(posteriors))
-    for k, (label, found) in enumerate(zip(plain_names(posteriors, 20), posteriors.values(), strict=True)):
-        least, lower, median, upper, most = found.theta[items].quantile([0.025, 0.25, 0.5, 0.75, 0.975]).to_numpy()
-        rows, color, height = np.arange(len(items)) + offsets[k], series_style(k)["color"], 0.6 / max(len(offsets), 2)
-        ax.hlines(rows, least, most, color=color, lw=1)
-        ax.barh(rows, upper - lower, height, left=lower, color=color, label=label)
-        ax.vlines(median, rows - height / 2, rows + height / 2, color="white", lw=1.2)
+    import seaborn as sns  # slow to import, and only this figure needs it
+
+    ax, labels = _item_axes(ax, items, len(posteriors))[0], plain_names(posteriors, 20)
+    tables = [found.theta[items].set_axis(range(len(items)), axis=1).melt() for found in posteriors.values()]
+    draws = pd.concat(dict(zip(labels, tables, strict=True)), names=["group", None]).reset_index(level=0)
+    sns.boxplot(
+        draws.reset_index(drop=True),
+        x="value",
+        y="variable",
+        hue="group",
+        orient="y",
+        native_scale=True,
+        whis=(2.5, 97.5),
+        showfliers=False,
+        palette=[series_style(k)["color"] for k in range(len(labels))],
+        saturation=1,
+        gap=0.15,
+        legend=len(labels) > 1,
+        ax=ax,
+    )
+    label_items(ax, list(items))
+    ax.set_ylabel("")
     ax.set_xlabel("θ: median, 50% and 95% intervals (lower is preferred)")
     if len(posteriors) > 1:
         legend_beside(ax)
     return ax
 
 # %% ../../nbs/78p_bayes_plots.ipynb #70c6ee50
-def _choose(kind: str, figures: dict[str, Callable[..., Axes]]) -> Callable[..., Axes]:
-    if kind not in figures:
-        raise ValueError(f"kind must be one of {list(figures)}; got {kind!r}.")
-    return figures[kind]
-
-
 def _kappa_histogram(found: Posterior, ax: Axes | None) -> Axes:
     ax = axes_for(ax)
     ax.hist(found.kappa, 40, density=True, color=COLORS[0])
@@ -149,7 +159,7 @@ def posterior_plot(found: Posterior, ax: Axes | None = None, kind: str = "theta"
         "kappa": _kappa_histogram,
         "trace": _lower_bound,
     }
-    return _choose(kind, figures)(found, ax, **options)
+    return figure_of_kind(kind, figures)(found, ax, **options)
 
 # %% ../../nbs/78p_bayes_plots.ipynb #c97108e9
 def _evidence_axes(ax: Axes | None) -> Axes:
@@ -193,7 +203,7 @@ def bayes_factor_plot(result: BayesFactor, ax: Axes | None = None, kind: str = "
     **options
         For `BayesFactor.curve` or `BayesFactor.sensitivity`.
     """
-    return _choose(kind, {"kappa": _against_kappa, "prior": _against_prior})(result, ax, **options)
+    return figure_of_kind(kind, {"kappa": _against_kappa, "prior": _against_prior})(result, ax, **options)
 
 # %% ../../nbs/78p_bayes_plots.ipynb #d2a32df8
 def _differences(result: Comparison, ax: Axes | None, top: int | None = None) -> Axes:
@@ -230,4 +240,6 @@ def comparison_plot(result: Comparison, ax: Axes | None = None, kind: str | None
         ),
         "boxes": lambda result, ax, **options: theta_boxes(result.posteriors, ax, **options),
     }
-    return _choose(kind or ("differences" if len(result.groups) <= 4 else "theta"), figures)(result, ax, **options)
+    return figure_of_kind(kind or ("differences" if len(result.groups) <= 4 else "theta"), figures)(
+        result, ax, **options
+    )
