@@ -39,6 +39,7 @@ class EM:
         self.n_judges, self.t, self.work, self.spent = float(counts.sum()), observed.rows.t, observed.work, 0.0
         self._noise_logs = [uniform_logpmf(observed.rows)] if noise else []
         self._statistics: Any = None
+        self.climbed: dict[tuple[Any, ...], State] = {}  # the search's memory of where each hill led
 
     def nothing_hidden(self, groups: int) -> bool:
         return groups == 1 and not self.noise and self.observed.rows.all_complete

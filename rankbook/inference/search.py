@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['from_memberships', 'random_start', 'judges_start', 'attempt', 'fresh_attempt', 'follow_suggestions', 'rivals',
-           'climb', 'kick', 'Effort', 'effort', 'explore', 'search']
+           'better_neighbor', 'climb', 'kick', 'Effort', 'effort', 'explore', 'search']
 
 # %% ../../nbs/51_search.ipynb #98087a85
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .em import EM, State, accelerate, run
+from .em import EM, State, Surface, accelerate, run
 from ..models.family import Component, fixed_bounds, neighbor_moves
 from ..models.model import share_out
 from ..models.observed import Observed
@@ -99,6 +99,8 @@ def rivals(em: EM, state: State, n: int) -> list[tuple[int, Component]]:
     shares, statistics = em.summarize(state)
     each_z = family.work(em.observed.rows[:0])
     moves = neighbor_moves(em.t)[: None if em.t <= 20 else int(1e6 / em.work)]
+    if family.unimodal(em.t) and em.t > 6:  # its M-step already makes the long moves
+        moves = moves[: 4 * em.t]
     carried = min(max(em.t, int(3e5 / each_z)), len(moves)) if len(initial) == em.t <= 20 else 0
     for g, (order, values, _) in enumerate(state.components):
         loss = family.objective(order, statistics[g])
@@ -122,24 +124,48 @@ def rivals(em: EM, state: State, n: int) -> list[tuple[int, Component]]:
     return [(g, component) for _, g, component in sorted(found, key=itemgetter(0))[:n]]
 
 
+def _hopeless(em: EM, state: State, rival: State) -> bool:
+    "Whether even three times the gain that one Newton step predicts would leave `rival` below `state`."
+    if state.curvature is None or len(state.components[0].values) > 1:
+        return False
+    surface = Surface(em, rival)
+    fall = newton_step(surface.x, surface(surface.x)[1], state.curvature, *surface.bounds)[1]
+    return rival.log_likelihood + 3 * fall * em.n_judges < state.log_likelihood
+
+
+def better_neighbor(em: EM, state: State) -> State:
+    "A higher hill next to this one, or the same state if none is found."
+    groups, found = len(state.components), state
+    candidates = rivals(em, state, 3 if em.nothing_hidden(groups) else 10 * groups)
+    ranked = sorted(((em.gain(state, *change), change) for change in candidates), key=itemgetter(0), reverse=True)
+    for g in range(groups):  # take each group's best change outright, if it pays as it stands
+        for change in [change for gain, change in ranked if change[0] == g and gain > _SAME / 4][:1]:
+            found = max(found, em.swap(found, *change), key=_height)
+    if found is not state:
+        return attempt(em, found)
+    for _, change in ranked[: 1 + 2 * groups]:  # or else let the best few settle, and see if one overtakes
+        if not _hopeless(em, state, rival := em.swap(state, *change)):
+            found = attempt(em, rival, state.log_likelihood)
+            if found.log_likelihood > state.log_likelihood + _SAME / 4:
+                return found
+    return state
+
+
 def climb(em: EM, state: State, limit: float = np.inf) -> State:
-    "Move to a better neighbour for as long as there is one, or until `em.spent` passes `limit`."
-    groups, improved = len(state.components), em.family.modal
-    while improved:
-        start = state = follow_suggestions(em, state)
-        found = rivals(em, state, 3 if em.nothing_hidden(groups) else 8 * groups)
-        gains = [em.gain(start, g, component) for g, component in found]
-        best = np.argsort(gains)[::-1]
-        for g in range(groups):  # first take each group's best change outright, if it pays as it stands
-            for k in [k for k in best if found[k][0] == g and gains[k] > _SAME / 4][:1]:
-                state = max(state, em.swap(state, *found[k]), key=_height)
-        if state is not start:
-            state = attempt(em, state)
-        for k in best[: 0 if em.nothing_hidden(groups) and len(start.components[0].values) == 1 else 1 + 2 * groups]:
-            if state is start and em.spent < 2 * limit:
-                other = attempt(em, em.swap(start, *found[k]), start.log_likelihood)
-                state = other if other.log_likelihood > start.log_likelihood + _SAME / 4 else start
-        improved = state is not start and em.spent < limit
+    "Go from hill to higher hill until there is none, or `em.spent` passes `limit`. No path is walked twice."
+    path = []
+    while em.family.modal:
+        hill = (round(state.log_likelihood, 1), *sorted(part.order.tobytes() for part in state.components))
+        if hill in em.climbed:
+            state = max(state, em.climbed[hill], key=_height)
+            break
+        path.append(hill)
+        start = follow_suggestions(em, state)
+        if (state := better_neighbor(em, start)) is start:
+            break
+        if em.spent > limit:
+            return state
+    em.climbed.update(dict.fromkeys(path, state))
     return state
 
 # %% ../../nbs/51_search.ipynb #ea88a840
@@ -179,8 +205,8 @@ def effort(em: EM, groups: int) -> Effort:
     size = (each + 1) * groups + em.noise - 1
     work = min(size, 40) * max(2.4e4, min(40 * em.work, 1e5) - 1e4)
     if each == 1:
-        return Effort(4 * parts - 2, 1.2 * work, 3 * work)
-    return Effort(int(size * np.sqrt(len(neighbor_moves(em.t)) * parts) / 2), work, 6 * work)
+        return Effort(4 * parts - 2, 1.2 * work, (6 if em.t <= 6 else 3) * work)
+    return Effort(int(size * np.sqrt(len(neighbor_moves(em.t)) * parts) / 2), work, (6 if em.t <= 6 else 4) * work)
 
 
 def explore(em: EM, groups: int, pool: list[State], rng: np.random.Generator) -> list[State]:
@@ -207,8 +233,9 @@ def _best_first(states: Sequence[State]) -> list[State]:
     return [state for state, gap in zip(states, gaps, strict=True) if gap > _SAME][:8]
 
 
-def _start(em: EM, groups: int, seed: int) -> tuple[list[State], float]:
+def _start(em: EM, groups: int, alone: bool, seed: int) -> tuple[list[State], float]:
     em = copy(em)
+    em.climbed = {} if alone else em.climbed
     best, *others = explore(em, groups, [], np.random.default_rng(seed))
     return [run(em, best, 1e-3, 4), *others], em.spent
 
@@ -217,9 +244,10 @@ def _starts(em: EM, groups: int, starts: int | None, rng: np.random.Generator, n
     "The pools of independent starts: as many as asked for, or until three agree or the work runs out."
     seeds, spent = rng.integers(2**63, size=12 if starts is None else starts).tolist(), 0.0
     pools: list[list[State]] = []
-    batch = 3 if starts is None else starts
+    alone = effort(em, groups).work > 2e5  # quick starts gain more from a shared memory than from workers
+    start, batch = partial(_start, em, groups, alone), 3 if starts is None else starts
     while batch:
-        for pool, work in parallel_map(partial(_start, em, groups), seeds[len(pools) :][:batch], n_jobs, "Searching"):
+        for pool, work in parallel_map(start, seeds[len(pools) :][:batch], n_jobs if alone else 1, "Searching"):
             pools.append(pool)
             spent += work
         reached = np.array([pool[0].log_likelihood for pool in pools])

@@ -66,18 +66,24 @@ def dispute_table(order: Ints, weights: Floats) -> Floats:
 
 # %% ../../nbs/12_distances.ipynb #edf1ad1c
 @kernel
-def cayley_stages(ranks: Ints, order: Ints) -> Ints:
-    "For each complete ranking and each position but the last, 1 if a swap is needed there."
-    n, t = ranks.shape
-    stages, goes_to, comes_from = np.empty((n, t - 1), np.int8), np.empty(t, np.uint16), np.empty(t, np.uint16)
-    for row in range(n):
-        for a in range(t):
-            goes_to[a] = ranks[row, np.uintp(order[a])] - 1
-            comes_from[goes_to[a]] = a
-        for k in range(t - 1):
-            stages[row, k] = goes_to[k] != k
-            goes_to[comes_from[k]], comes_from[goes_to[k]] = goes_to[k], comes_from[k]
-    return stages
+def cayley_stages(by_item: Ints, order: Ints) -> Ints:
+    "For each position but the last (down) and each complete ranking (across), 1 if a swap is needed there."
+    t, n = by_item.shape
+    stages = np.empty((t, n), np.int16)
+    for a in range(t):
+        ranks = stages[a]
+        for row in range(n):
+            ranks[row] = by_item[order[a], row]
+    for k in range(t - 1):
+        own, place = stages[k], np.int16(k + 1)
+        for later in range(k + 1, t):  # whichever item holds this place takes the rank of the one that belongs here
+            ranks = stages[later]
+            for row in range(n):
+                rank, other = ranks[row], own[row]
+                ranks[row] = other if rank == place else rank
+        for row in range(n):
+            own[row] = own[row] != place
+    return stages[:-1]
 
 # %% ../../nbs/12_distances.ipynb #7035fad4
 @kernel
@@ -106,7 +112,7 @@ def distances(name: str, rows: Rows, order: Ints, weights: Floats) -> Floats:
     if name == "kendall":
         return pair_costs(rows.by_item, dispute_table(order, weights))
     if name == "cayley":
-        return cayley_stages(rows.ranks, order) @ weights[:-1]
+        return cayley_stages(rows.by_item, order).sum(axis=0, dtype=np.int16).astype(float)
     if name == "ulam":
         return ulam_distances(rows.ranks, order)
     if name == "rho":

@@ -103,6 +103,9 @@ class Shuffled(Family):
             return component
         return component._replace(order=assign(rank_table(rows.ranks, weights), displacement_table("hamming", rows.t)))
 
+    def work(self, rows: Rows) -> float:
+        return 50 + rows.ranks.size * (0.001 + 1e-4 * rows.t)
+
     def sample(self, component: Component, n: int, rng: np.random.Generator) -> Ints:
         t = len(component.order)
         orders = np.tile(component.order.astype(np.int16), (n, 1))

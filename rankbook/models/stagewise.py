@@ -121,7 +121,7 @@ class Cycles(Shuffled, Stagewise):
     name = "cyclic"
 
     def stages(self, order: Ints, rows: Rows) -> Ints:
-        return cayley_stages(rows.ranks, order)
+        return cayley_stages(rows.by_item, order).T
 
     def moments(self, values: Floats) -> tuple[Floats, Floats]:
         return swap_moments(values)

@@ -119,7 +119,7 @@ class WeightedKendall(PairFamily):
 
     def suggestions(self, component: Component, statistics: Floats) -> Sequence[Component]:
         (order, values, _), t = component, len(component.order)
-        if t <= 6:
+        if t <= 4:
             return []
         loss, bounds = self.objective(order, statistics), fixed_bounds(self, t)
         lowest, gradient = loss(values)

@@ -98,7 +98,7 @@ class Rows:
     def mean_ranks(self) -> Floats:
         "Each cell's average rank over all the complete rankings that its row allows."
         if self.all_complete:
-            return self.ranks.astype(float)
+            return self.by_item.T.astype(float)  # stored by column, which makes products with it much quicker
         blank, t = self.ranks == 0, self.t
         middle = np.where(blank, 0, self.ranks + (tie_sizes(self.ranks) - 1) / 2)
         blanks = blank.sum(axis=1, keepdims=True)
