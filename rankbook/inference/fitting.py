@@ -9,7 +9,7 @@ __all__ = ['Summary', 'Fit', 'fit', 'maximize']
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
+from math import hypot, log
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ import scipy
 
 from ..data.rankings import Rankings, check_rankings
 from ..display import Report
-from .problem import Edge, Problem, largest_first, measured, refine, settle_on_edges
+from .correction import loosened
+from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
 from .search import search
 from ..models.catalog import family_of
 from ..models.family import Family
@@ -56,6 +57,8 @@ class Fit(Report):
         What each independent start reached. `starts_at_best` counts those that agree with the result.
     boundary : tuple
         The (group, parameter, limit) of each estimate that is at 0, or very large or infinite.
+    rows_error : float or None
+        If incomplete rows were summed by sampling, their part of `log_likelihood_error`.
     """
 
     data: Rankings
@@ -68,6 +71,7 @@ class Fit(Report):
     trace: Floats
     start_log_likelihoods: Floats
     boundary: tuple[Edge, ...]
+    rows_error: float | None = None
 
     @property
     def n_parameters(self) -> int:
@@ -86,8 +90,13 @@ class Fit(Report):
 
     @property
     def exact(self) -> bool:
-        "Whether the normaliser, and so the log-likelihood, is exact."
-        return not self.family.sampled(self.data.n_items)
+        "Whether the log-likelihood is exact."
+        return not self.family.sampled(self.data.n_items) and self.rows_error is None
+
+    @property
+    def log_likelihood_error(self) -> float:
+        "The standard error of `log_likelihood` that comes from sampling: 0 when it is exact."
+        return hypot(self.data.n_judges * self.model.log_normalizer_error, self.rows_error or 0.0)
 
     @property
     def name(self) -> str:
@@ -127,11 +136,14 @@ class Fit(Report):
         if (starts := len(self.start_log_likelihoods)) > 1:
             advice = " A better fit may exist; try more with starts=." * (self.starts_at_best < 2)
             notes.append(f"{self.starts_at_best} of {starts} starts reached this log-likelihood.{advice}")
-        if not self.exact:
-            error = self.data.n_judges * self.model.log_normalizer_error
+        if self.rows_error is not None:
             notes.append(
-                f"Log Z is estimated by importance sampling; the log-likelihood has standard error {error:.2g}."
+                "The estimates maximise an approximate likelihood of the incomplete rows, corrected by simulation."
             )
+        if not self.exact:
+            what = "Log Z is" if self.rows_error is None else "The rows' probabilities are"
+            error = f"the log-likelihood has standard error {self.log_likelihood_error:.2g}"
+            notes.append(f"{what} estimated by importance sampling; {error}.")
         return (*notes, *_never_compared(self.data))
 
     def summary(self) -> Summary:
@@ -240,10 +252,10 @@ def maximize(
         state, reached = search(problem.em, groups, starts, np.random.default_rng(rng), n_jobs, known)
     else:
         state, reached = problem.em.expect([], np.ones(1))._replace(converged=True), []
+    state = loosened(problem.em, state)
     trace = np.array(state.trace or [state.log_likelihood])
     state, edges = settle_on_edges(problem, largest_first(refine(problem.em, state)))
-    log_likelihood = float(measured(problem.em, state).log_likelihood)
-    model = problem.model(state)
+    (value, rows_error), model = log_likelihood(problem, state), problem.model(state)
     return Fit(
-        data, family, groups, noise, model, log_likelihood, state.converged, trace, np.array(reached), tuple(edges)
+        data, family, groups, noise, model, value, state.converged, trace, np.array(reached), tuple(edges), rows_error
     )

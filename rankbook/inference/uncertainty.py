@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from .correction import curvature_holds
 from .em import Surface
 from .fitting import Fit
 from .problem import Problem
@@ -31,7 +32,14 @@ class Neighborhood:
         self.surface, self.size = Surface(self.problem.em, state), len(state.components[0].values)
         self.x, (self.value, gradient) = self.surface.x, self.surface(self.surface.x)
         self.curvature = hessian(self.surface, self.x, gradient)
-        if isinstance(fit.family, RankCostFamily) and not fit.exact:  # swap the saddlepoint's part for a sampled one
+        if self.problem.em.observed.smoothed:
+            if not curvature_holds(self.problem.em, state, self.curvature):
+                raise ValueError(
+                    f"intervals cannot take this fit: with incomplete rankings of {fit.data.n_items} items the "
+                    "likelihood is approximate, and for a model this sharp its curvature is off. Use "
+                    "fit.bootstrap().intervals()."
+                )
+        elif isinstance(fit.family, RankCostFamily) and not fit.exact:  # swap the saddlepoint's part for a sampled one
             for g, (part, statistics) in enumerate(
                 zip(state.components, self.problem.em.summarize(state)[1], strict=True)
             ):

@@ -90,7 +90,10 @@ class AngleFamily(ScoreFamily, RankCostFamily):
     def statistics(self, component: Component, rows: Rows, weights: Floats) -> Floats:
         if rows.all_complete:
             return standardize(weights @ rows.mean_ranks, rows.t)
-        return lattice.sweep(*self.costs(component), rows, weights).at_rank @ scores(rows.t)
+        return self.from_table(lattice.sweep(*self.costs(component), rows, weights).at_rank)
+
+    def from_table(self, table: Floats) -> Floats:
+        return table @ scores(len(table))
 
     def objective(self, order: Ints, statistics: Floats) -> Objective:
         def loss(eta: Floats) -> tuple[float, Floats]:

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from .family import Accuracy, Component, Family, fixed_bounds
+from .family import Accuracy, Component, Family, can_list, fixed_bounds
 from ..numerics import lattice, saddlepoint
+from ..numerics.allowed import allowed_table
 from ..numerics.newton import newton_step
 from ..numerics.rows import KINDS, Rows, rank_table
 from ..numerics.runtime import Floats, Ints
@@ -69,12 +70,17 @@ class RankCostFamily(CostFamily):
         "The weighted mean of `features` over the data."
         raise NotImplementedError
 
+    def from_table(self, table: Floats) -> Any:
+        "The statistics of rankings whose item × rank table is this."
+        return table
+
     def sampled(self, t: int) -> bool:
         return t > lattice.MAX_ITEMS
 
     def approximations(self, t: int) -> Sequence[str]:
         sentence = "Past 20 items, log Z and rank probabilities come from importance sampling, and draws from MCMC."
-        return (sentence,) if self.sampled(t) else ()
+        rows = "Incomplete rows that allow too many rankings to list are also summed by sampling; see logpmf_error."
+        return (sentence, rows) if self.sampled(t) else ()
 
     def accuracy(self, component: Component) -> Accuracy:
         if not self.sampled(len(component.order)):
@@ -95,6 +101,11 @@ class RankCostFamily(CostFamily):
             return super().rank_probabilities(component)
         draws = saddlepoint.importance_sample(self.costs(component)[0], 40_000, np.random.default_rng(0))
         return rank_table(draws.ranks, draws.weights)
+
+    def completed(self, component: Component, row: Rows) -> Floats:
+        if row.t <= lattice.MAX_ITEMS or row.t > saddlepoint.MAX_ITEMS or can_list(row):
+            return super().completed(component, row)
+        return allowed_table(self.costs(component)[0], row, np.random.default_rng(0))
 
     def feature_moments(self, component: Component, n: int, rng: np.random.Generator) -> tuple[Floats, Floats, float]:
         "The mean and covariance of the features, and the effective number of the `n` draws that gave them."

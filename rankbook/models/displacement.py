@@ -102,7 +102,10 @@ class Rho2(Displacement):
     def statistics(self, component: Component, rows: Rows, weights: Floats) -> Floats:
         if rows.all_complete:
             return weights @ rows.mean_ranks
-        return super().statistics(component, rows, weights) @ np.arange(1, rows.t + 1)
+        return self.from_table(super().statistics(component, rows, weights))
+
+    def from_table(self, table: Floats) -> Floats:
+        return table @ np.arange(1, len(table) + 1)
 
     def mean_features(self, component: Component, statistics: Floats) -> Floats:
         places = np.arange(1, len(statistics) + 1)

@@ -7,12 +7,15 @@ __all__ = ['MAX_EDGES', 'Observed']
 
 # %% ../../nbs/83_observed.ipynb #91a31097
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
+from .costs import RankCostFamily
 from .family import MAX_LISTED_CELLS, Component, Family
-from ..numerics import lattice
+from .smoothed import Smoothed
+from ..numerics import lattice, saddlepoint
+from ..numerics.partial import MAX_TIE
 from ..numerics.rows import KINDS, Rows, completions, log_completion_counts, tie_sizes
 from ..numerics.runtime import Floats, Ints
 
@@ -21,11 +24,17 @@ MAX_EDGES = 2e10
 
 
 class Observed:
-    "Rows of any kind, made ready for one family. `name_row` turns a row's position into words for an error."
+    """Rows of any kind, made ready for one family.
 
-    def __init__(self, family: Family, rows: Rows, name_row: Callable[[int], str] = "row {}".format) -> None:
+    `name_row` turns a row's position into words for an error. `smooth` asks for the approximations whatever the rows.
+    """
+
+    def __init__(
+        self, family: Family, rows: Rows, name_row: Callable[[int], str] = "row {}".format, smooth: bool = False
+    ) -> None:
         family.check_size(rows.t)
         self.family, self.rows, self.listed = family, rows, rows
+        self.smoothed: Smoothed | None = None
         self._terms: Ints | None = None
         if rows.all_complete:
             return
@@ -39,8 +48,16 @@ class Observed:
         untied_kind = np.where(rows.unseen, "subset", np.where(no_gaps, "top-q", "gaps"))
         keep_blanks = np.isin(untied_kind, kinds)
         sizes = log_completion_counts(rows, keep_blanks)
-        if np.exp(np.minimum(sizes[foreign], 50)).sum() * rows.t > MAX_LISTED_CELLS:
-            self._refuse(name_row, int(np.argmax(sizes * foreign)))
+        if smooth or np.exp(np.minimum(sizes[foreign], 50)).sum() * rows.t > MAX_LISTED_CELLS:
+            if not isinstance(family, RankCostFamily) or rows.t > saddlepoint.MAX_ITEMS:
+                self._refuse(name_row, int(np.argmax(sizes * foreign)))
+            if (ties := tie_sizes(rows.ranks).max(axis=1) * rows.unseen).max() > MAX_TIE:
+                raise ValueError(
+                    f"With {rows.t} items, a tie within a subset ranking may hold at most {MAX_TIE} of them; "
+                    f"{name_row(int(ties.argmax()))} has a tie of {ties.max()}."
+                )
+            self.smoothed = Smoothed(family, rows)
+            return
         terms = [
             completions(ranks, unseen, keep) if spell_out else ranks[None]
             for ranks, unseen, keep, spell_out in zip(rows.ranks, rows.unseen, keep_blanks, foreign, strict=True)
@@ -50,12 +67,13 @@ class Observed:
         unseen = (rows.unseen & keep_blanks).repeat(self._sizes)
         self.listed, self._terms = Rows(np.concatenate(terms), unseen).distinct()
 
-    def _refuse(self, name_row: Callable[[int], str], row: int) -> None:
+    def _refuse(self, name_row: Callable[[int], str], row: int) -> NoReturn:
         raise ValueError(
             f"The family {self.family.name!r} cannot take these incomplete rankings of {self.rows.t} items: they allow "
             f"too many complete ones. The worst is {name_row(row)}, of kind {KINDS[self.rows.kind[row]]!r}. Up to "
             f"{lattice.MAX_ITEMS} items, the angle, kendall, footrule, rho, rho2 and hamming families and the weighted "
-            "ones take every kind. With more items or very many short subsets, plackett-luce takes top-q and subset "
+            f"ones take every kind; from there to {saddlepoint.MAX_ITEMS}, angle, hamming, and footrule and rho2 plain "
+            "or weighted do. With more items or very many short subsets, plackett-luce takes top-q and subset "
             "rankings, phi-component takes top-q, and posterior takes every kind."
         )
 
@@ -64,13 +82,21 @@ class Observed:
         return np.logaddexp.reduceat(terms, self._starts), terms
 
     def logpmf(self, component: Component) -> Floats:
-        "The log probability of each row."
+        "The log probability of each row: only approximate, if the rows are `smoothed`."
+        if self.smoothed:
+            return self.smoothed.logpmf(component)
         if self._terms is None:
             return self.family.logpmf(component, self.rows)
         return self._sum_terms(component)[0]
 
+    def measure(self, component: Component) -> tuple[Floats, Floats]:
+        "The best estimate of each row's log probability given the working log Z, and its standard error."
+        return self.smoothed.measure(component) if self.smoothed else (self.logpmf(component), np.zeros(len(self.rows)))
+
     def statistics(self, component: Component, weights: Floats) -> Any:
         "The family's statistics, expected under `component` given what each row shows."
+        if self.smoothed:
+            return self.smoothed.statistics(component, weights)
         if self._terms is not None:
             totals, terms = self._sum_terms(component)
             shares = weights.repeat(self._sizes) * np.exp(terms - totals.repeat(self._sizes))
@@ -80,4 +106,6 @@ class Observed:
     @property
     def work(self) -> float:
         "Roughly the microseconds that one EM step takes for one component."
+        if self.smoothed:
+            return self.smoothed.work
         return self.family.work(self.listed) + (0 if self._terms is None else 0.05 * len(self._terms))
