@@ -139,7 +139,7 @@ def cells_of_orderings(orderings: Any, items: Any) -> tuple[Any, tuple[Hashable,
     index = orderings.index if isinstance(orderings, pd.DataFrame | pd.Series) else None
     rows = orderings.to_numpy() if isinstance(orderings, pd.DataFrame) else orderings
     if isinstance(rows, np.ndarray) and rows.ndim == 2:
-        row_of, rank_of = np.indices(rows.shape).reshape(2, -1)
+        row_of, rank_of = np.indices(rows.shape, np.int32).reshape(2, -1)
         named = rows.ravel()
     else:
         rows = _listed_rows(rows)
@@ -164,12 +164,13 @@ def cells_of_orderings(orderings: Any, items: Any) -> tuple[Any, tuple[Hashable,
     for code, name in enumerate(found.tolist()):
         if name not in position and not _is_blank(name):
             refuse(index, row_of[np.argmax(codes == code)], f"{name!r} is not one of the items {list(items)}.")
-    item_of = np.array([position.get(name, -1) for name in found.tolist()] + [-1])[codes]
-    row_of, rank_of, item_of = (values[item_of >= 0] for values in (row_of, rank_of, item_of))
-    cells = np.full((len(rows), len(items)), np.nan)
+    item_of = np.array([position.get(name, -1) for name in found.tolist()] + [-1], np.int16)[codes]
+    if (item_of < 0).any():
+        row_of, rank_of, item_of = (values[item_of >= 0] for values in (row_of, rank_of, item_of))
+    cells = np.full((len(rows), len(items)), np.nan, np.float32)
     cells[row_of, item_of] = rank_of + 1
     if np.isfinite(cells).sum() < len(row_of):
-        twice = np.argmax(pd.Index(row_of * len(items) + item_of).duplicated())
+        twice = np.argmax(pd.Index(row_of.astype(np.int64) * len(items) + item_of).duplicated())
         refuse(index, row_of[twice], f"{items[item_of[twice]]!r} is listed twice; an item can take only one place.")
     return cells, items, index
 

@@ -14,8 +14,8 @@ import numpy as np
 from ..models.family import Component, fixed_bounds
 from ..models.model import share_out, uniform_logpmf
 from ..models.observed import Observed
-from ..numerics.newton import descend, measure_curvature
-from ..numerics.runtime import Floats
+from ..numerics.newton import Objective, descend, measure_curvature
+from ..numerics.runtime import Floats, ticking
 
 # %% ../../nbs/50_em.ipynb #349c7b14
 class State(NamedTuple):
@@ -31,6 +31,9 @@ class State(NamedTuple):
     converged: bool = False
 
 # %% ../../nbs/50_em.ipynb #1a36ccf0
+_EVERYONE = np.ones((1, 1))
+
+
 class EM:
     "The EM algorithm for one family and one data set. `spent` counts the work done, in `Family.work`'s units."
 
@@ -44,7 +47,7 @@ class EM:
     def nothing_hidden(self, groups: int) -> bool:
         return groups == 1 and not self.noise and self.observed.rows.all_complete
 
-    def expect(self, components: Sequence[Component], proportions: Floats, shifts: Any = 0.0) -> State:
+    def expect(self, components: Sequence[Component], proportions: Floats, shifts: Any = (0.0,)) -> State:
         "The E-step. `shifts` are added to the groups' log normalisers."
         self.spent += self.work * len(components) + 20
         if self.nothing_hidden(len(components)):
@@ -53,7 +56,7 @@ class EM:
                 if isinstance(self._statistics, np.ndarray):
                     self.work = self.family.work(self.observed.rows[:1])
             loss = self.family.objective(components[0].order, self._statistics)(components[0].values)[0]
-            return State(tuple(components), proportions, -self.n_judges * (loss + np.sum(shifts)), np.ones((1, 1)))
+            return State(tuple(components), proportions, -self.n_judges * (loss + shifts[0]), _EVERYONE)
         logs = np.array([self.observed.logpmf(component) for component in components] + self._noise_logs)
         logs += (np.log(proportions) - shifts)[:, None]
         totals, memberships = share_out(logs)
@@ -134,6 +137,10 @@ class Surface:
         return curvature
 
 
+def _watched(em: EM, objective: Objective) -> Objective:
+    return ticking(objective, "Climbing") if em.work > 1e5 else objective
+
+
 def accelerate(em: EM, state: State, steps: int, tolerance: float) -> State:
     "Up to `steps` quasi-Newton steps on the log-likelihood, until they promise to gain less than `tolerance`."
     if sum(len(component.values) for component in state.components) > 500:  # the linear algebra would cost too much
@@ -141,12 +148,14 @@ def accelerate(em: EM, state: State, steps: int, tolerance: float) -> State:
     if em.nothing_hidden(len(state.components)):  # the family's own loss is the whole story
         order, values, curvature = state.components[0]
         loss, bounds = em.family.objective(order, em.summarize(state)[1][0]), fixed_bounds(em.family, em.t)
-        values, _, curvature = descend(loss, values, bounds, curvature, steps, tolerance / em.n_judges)
+        values, _, curvature = descend(_watched(em, loss), values, bounds, curvature, steps, tolerance / em.n_judges)
         em.spent += em.work * 5
         return em.expect([Component(order, values, curvature)], state.proportions)._replace(trace=state.trace)
     surface = Surface(em, state)
     curvature = surface.em_curvature() if state.curvature is None else state.curvature
-    curvature = descend(surface, surface.x, surface.bounds, curvature, steps, tolerance / em.n_judges).curvature
+    curvature = descend(
+        _watched(em, surface), surface.x, surface.bounds, curvature, steps, tolerance / em.n_judges
+    ).curvature
     return surface.best._replace(curvature=curvature)
 
 # %% ../../nbs/50_em.ipynb #ca3afff4

@@ -17,9 +17,9 @@ from ..models.angle import angle_costs, scores
 from ..models.family import all_rankings
 from ..models.model import uniform_logpmf
 from ..numerics import band, lattice, saddlepoint
-from ..numerics.partial import Blocks, Subsets, Tops, cut_like
+from ..numerics.partial import cut_like, formulas
 from ..numerics.rows import Rows, standardize
-from ..numerics.runtime import Bools, Floats
+from ..numerics.runtime import Floats
 
 # %% ../../nbs/87c_likelihood.ipynb #694beff3
 @dataclass(frozen=True, eq=False)
@@ -161,9 +161,7 @@ def band_width(tally: Tally, near: Floats) -> int:
 
 def approximate(tally: Tally, width: int) -> Likelihood:
     "The likelihood by formulas that reach past the lattice. A `width` above 0 asks for a band."
-    t, s, unseen, top = tally.t, scores(tally.t), tally.rows.unseen, tally.rows.of_kind("top-q")
-    ways: list[tuple[type[Tops | Subsets | Blocks], Bools]] = [(Tops, top), (Subsets, unseen), (Blocks, ~top & ~unseen)]
-    parts = [way(tally.rows[which], tally.weights[which]) for way, which in ways if which.any()]
+    t, s, parts = tally.t, scores(tally.t), [part for _, part in formulas(tally.rows, tally.weights)]
 
     def complete(eta: Floats, with_gradient: bool) -> tuple[float, Floats]:
         order = eta.argsort()

@@ -68,7 +68,7 @@ def attempt(em: EM, state: State, bar: float = -np.inf) -> State:
     "Climb from `state` roughly to the top, or until it is clear that it will not reach `bar`."
     for steps, hope in [(4, 1.5 if em.family.n_parameters(em.t) > 1 else 0.5)] + [(7, 3)] * 11:
         before = state.log_likelihood
-        state = em.step(accelerate(em, state, steps, 1e-3))
+        state = em.step(accelerate(em, state, steps, 4e-3))
         gain = state.log_likelihood - before
         if gain < _SAME / 4 or state.log_likelihood + hope * gain < bar:
             break
@@ -126,25 +126,26 @@ def rivals(em: EM, state: State, n: int) -> list[tuple[int, Component]]:
 
 def _hopeless(em: EM, state: State, rival: State) -> bool:
     "Whether even three times the gain that one Newton step predicts would leave `rival` below `state`."
-    if state.curvature is None or len(state.components[0].values) > 1:
+    if rival.curvature is None:
         return False
     surface = Surface(em, rival)
-    fall = newton_step(surface.x, surface(surface.x)[1], state.curvature, *surface.bounds)[1]
+    fall = newton_step(surface.x, surface(surface.x)[1], rival.curvature, *surface.bounds)[1]
     return rival.log_likelihood + 3 * fall * em.n_judges < state.log_likelihood
 
 
 def better_neighbor(em: EM, state: State) -> State:
     "A higher hill next to this one, or the same state if none is found."
     groups, found = len(state.components), state
-    candidates = rivals(em, state, 3 if em.nothing_hidden(groups) else 10 * groups)
+    curvature = state.curvature if len(state.components[0].values) == 1 else None  # a plain model's hardly changes
+    candidates = rivals(em, state, 3 if em.nothing_hidden(groups) else (10 if em.work < 90 else 5) * groups)
     ranked = sorted(((em.gain(state, *change), change) for change in candidates), key=itemgetter(0), reverse=True)
     for g in range(groups):  # take each group's best change outright, if it pays as it stands
         for change in [change for gain, change in ranked if change[0] == g and gain > _SAME / 4][:1]:
             found = max(found, em.swap(found, *change), key=_height)
     if found is not state:
-        return attempt(em, found)
+        return attempt(em, found._replace(curvature=curvature))
     for _, change in ranked[: 1 + 2 * groups]:  # or else let the best few settle, and see if one overtakes
-        if not _hopeless(em, state, rival := em.swap(state, *change)):
+        if not _hopeless(em, state, rival := em.swap(state, *change)._replace(curvature=curvature)):
             found = attempt(em, rival, state.log_likelihood)
             if found.log_likelihood > state.log_likelihood + _SAME / 4:
                 return found
@@ -203,7 +204,7 @@ def effort(em: EM, groups: int) -> Effort:
     if not em.family.modal:
         return Effort(2 * parts - 1, 4e4 * parts, 2e5 * parts)
     size = (each + 1) * groups + em.noise - 1
-    work = min(size, 40) * max(2.4e4, min(40 * em.work, 1e5) - 1e4)
+    work = min(size, 40 if each > 1 else 8) * max(2.4e4, min(40 * em.work, 1e5) - 1e4)
     if each == 1:
         return Effort(4 * parts - 2, 1.2 * work, (6 if em.t <= 6 else 3) * work)
     return Effort(int(size * np.sqrt(len(neighbor_moves(em.t)) * parts) / 2), work, (6 if em.t <= 6 else 4) * work)

@@ -78,7 +78,7 @@ class Displacement(RankCostFamily):
 
         def loss(values: Floats) -> tuple[float, Floats]:
             log_z, expected = self._normalizer(values, len(order))
-            return values @ observed + log_z, observed - expected
+            return values.dot(observed) + log_z, observed - expected
 
         return loss
 
@@ -90,14 +90,21 @@ class Displacement(RankCostFamily):
         return True
 
 # %% ../../nbs/41_spearman.ipynb #7f7a5703
+@cache
+def _places(t: int) -> tuple[Floats, float]:
+    return np.arange(1.0, t + 1), t * (t + 1) * (2 * t + 1) / 6
+
+
 class Rho2(Displacement):
     "Mallows' model with rho2."
 
     def logpmf(self, component: Component, rows: Rows) -> Floats:
         if not rows.all_complete:
             return super().logpmf(component, rows)
-        slopes = 2 * component.values * (component.order.argsort() + 1)
-        return rows.mean_ranks @ slopes - (slopes @ (component.order.argsort() + 1) + self.log_normalizer(component))
+        lam, (places, squares) = component.values[0], _places(rows.t)
+        logs = rows.mean_ranks @ (2 * lam * places)[component.order.argsort()]
+        logs -= 2 * lam * squares + self.log_normalizer(component)
+        return logs
 
     def statistics(self, component: Component, rows: Rows, weights: Floats) -> Floats:
         if rows.all_complete:
@@ -105,11 +112,11 @@ class Rho2(Displacement):
         return self.from_table(super().statistics(component, rows, weights))
 
     def from_table(self, table: Floats) -> Floats:
-        return table @ np.arange(1, len(table) + 1)
+        return table @ _places(len(table))[0]
 
     def mean_features(self, component: Component, statistics: Floats) -> Floats:
-        places = np.arange(1, len(statistics) + 1)
-        return np.array([max(2 * (places - statistics[component.order]) @ places, 0.0)])
+        places, squares = _places(len(statistics))
+        return np.array([max(2 * (squares - float(statistics[component.order].dot(places))), 0.0)])
 
     def reorder(self, component: Component, statistics: Floats) -> Ints:
         return statistics.argsort(kind="stable")

@@ -138,7 +138,7 @@ class Family:
 
     def start(self, rows: Rows, weights: Floats) -> Component:
         "A first guess from weighted rows: the items in order of mean rank."
-        return Component((weights @ rows.mean_ranks).argsort(kind="stable"), np.array(self.initial(rows.t), float))
+        return Component(rows.total_ranks(weights).argsort(kind="stable"), np.array(self.initial(rows.t), float))
 
     def statistics(self, component: Component, rows: Rows, weights: Floats) -> Any:
         "All that the M-step needs to know of the weighted rows."

@@ -106,6 +106,10 @@ class Rows:
         left_over = t * (t + 1) / 2 - middle.sum(axis=1, keepdims=True)
         return np.where(blank, left_over / np.maximum(blanks, 1), middle)
 
+    def total_ranks(self, weights: Floats) -> Floats:
+        "The weighted sum of `mean_ranks`, without making that table if the rows are complete."
+        return np.einsum("n,ni->i", weights, self.ranks) if self.all_complete else weights @ self.mean_ranks
+
     def distinct(self) -> tuple["Rows", Ints]:
         "The distinct rows in sorted order, and which of them each row is."
         ranks, t = self.ranks, self.t
