@@ -94,28 +94,13 @@ def theta_boxes(posteriors: Mapping[Hashable, Posterior], ax: Axes | None = None
         How many items to show; None shows all.
     """
     items = _best_first(posteriors, top)
-    import seaborn as sns  # slow to import, and only this figure needs it
-
-    ax, labels = _item_axes(ax, items, len(posteriors))[0], plain_names(posteriors, 20)
-    tables = [found.theta[items].set_axis(range(len(items)), axis=1).melt() for found in posteriors.values()]
-    draws = pd.concat(dict(zip(labels, tables, strict=True)), names=["group", None]).reset_index(level=0)
-    sns.boxplot(
-        draws.reset_index(drop=True),
-        x="value",
-        y="variable",
-        hue="group",
-        orient="y",
-        native_scale=True,
-        whis=(2.5, 97.5),
-        showfliers=False,
-        palette=[series_style(k)["color"] for k in range(len(labels))],
-        saturation=1,
-        gap=0.15,
-        legend=len(labels) > 1,
-        ax=ax,
-    )
-    label_items(ax, list(items))
-    ax.set_ylabel("")
+    ax, offsets = _item_axes(ax, items, len(posteriors))
+    for k, (label, found) in enumerate(zip(plain_names(posteriors, 20), posteriors.values(), strict=True)):
+        least, lower, median, upper, most = found.theta[items].quantile([0.025, 0.25, 0.5, 0.75, 0.975]).to_numpy()
+        rows, color, height = np.arange(len(items)) + offsets[k], series_style(k)["color"], 0.6 / max(len(offsets), 2)
+        ax.hlines(rows, least, most, color=color, lw=1)
+        ax.barh(rows, upper - lower, height, left=lower, color=color, label=label)
+        ax.vlines(median, rows - height / 2, rows + height / 2, color="white", lw=1.2)
     ax.set_xlabel("θ: median, 50% and 95% intervals (lower is preferred)")
     if len(posteriors) > 1:
         legend_beside(ax)
@@ -123,8 +108,9 @@ def theta_boxes(posteriors: Mapping[Hashable, Posterior], ax: Axes | None = None
 
 # %% ../../nbs/78p_bayes_plots.ipynb #70c6ee50
 def _kappa_histogram(found: Posterior, ax: Axes | None) -> Axes:
-    ax = axes_for(ax)
-    ax.hist(found.kappa, 40, density=True, color=COLORS[0])
+    import seaborn as sns  # slow to import, and only this figure needs it
+
+    ax = sns.histplot(x=found.kappa, bins=40, stat="density", kde=True, color=COLORS[0], ax=axes_for(ax))
     ax.set(xlabel="κ", ylabel="posterior density")
     return ax
 
