@@ -56,7 +56,7 @@ def test_imports_point_down(module):
 
 
 def test_importing_leaves_the_slow_libraries_for_later():
-    code = "import sys, rankbook; print(*sys.modules)"
+    code = "import sys, rankbook as rb; [getattr(rb, name) for name in dir(rb) if name != 'plots']; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=PACKAGE.parent, capture_output=True, text=True, check=True
     )

@@ -43,6 +43,7 @@ class EM:
         self._noise_logs = [uniform_logpmf(observed.rows)] if noise else []
         self._statistics: Any = None
         self.climbed: dict[tuple[Any, ...], State] = {}  # the search's memory of where each hill led
+        self.last_suggested = np.nan  # and of the height at which it last took the family's suggestions
 
     def nothing_hidden(self, groups: int) -> bool:
         return groups == 1 and not self.noise and self.observed.rows.all_complete

@@ -84,12 +84,15 @@ def fresh_attempt(em: EM, groups: int, rng: np.random.Generator, bar: float = -n
 
 def follow_suggestions(em: EM, state: State) -> State:
     "Try the family's own ideas for each group, and keep those that help."
+    if state.log_likelihood == em.last_suggested:
+        return state
     for g, statistics in enumerate(em.summarize(state)[1]):
         for component in em.family.suggestions(state.components[g], statistics):
             em.spent += 2 * em.t * (em.work if em.t > 20 else em.family.work(em.observed.rows[:0]))
             if not np.array_equal(component.order, state.components[g].order):
                 other = attempt(em, em.swap(state, g, component), state.log_likelihood)
                 state = max(state, other, key=_height)
+    em.last_suggested = state.log_likelihood
     return state
 
 # %% ../../nbs/51_search.ipynb #0c23899a

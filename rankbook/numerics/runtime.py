@@ -7,6 +7,7 @@ __all__ = ['Floats', 'Ints', 'Bools', 'Seed', 'T', 'kernel', 'inner_kernel', 'pr
            'whole_number']
 
 # %% ../../nbs/80_runtime.ipynb #96ab955c
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
@@ -59,12 +60,10 @@ def parallel_map(
     function: Callable[[Any], T], jobs: Sequence[Any], n_jobs: int | None = None, label: str | None = None
 ) -> list[T]:
     "Apply `function` to each job, in order. A `label` asks for a progress bar."
-    from joblib import Parallel, delayed, effective_n_jobs
+    results: Iterable[T] = map(function, jobs)
+    if len(jobs) > 1 and n_jobs != 1 and (n_jobs or "joblib" in sys.modules):  # no joblib, no such block
+        from joblib import Parallel, delayed
 
-    workers = 1 if n_jobs == 1 or len(jobs) < 2 else effective_n_jobs(n_jobs)
-    if workers == 1:
-        results: Iterable[T] = map(function, jobs)
-    else:
         results = Parallel(n_jobs, return_as="generator")(delayed(function)(job) for job in jobs)
     return list(results if label is None else progress(results, label, len(jobs)))
 
