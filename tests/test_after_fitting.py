@@ -109,7 +109,14 @@ def everything_parallel(n_jobs):
     fit = rb.fit(data, "footrule", 2, n_jobs=n_jobs)
     table = rb.select(data, ["angle", "rho2"], [1, 2], False, n_jobs=n_jobs).table
     tests = rb.fit(data, "angle").goodness_of_fit(5, n_jobs=n_jobs).tests
-    return pd.DataFrame(fit.trace), table, fit.bootstrap(3, n_jobs=n_jobs).replicates, tests
+    long_starts = rb.fit(data, "weighted-footrule", 2, n_jobs=n_jobs, starts=2)  # quick ones never leave the process
+    return (
+        pd.DataFrame(long_starts.trace),
+        pd.DataFrame(fit.trace),
+        table,
+        fit.bootstrap(3, n_jobs=n_jobs).replicates,
+        tests,
+    )
 
 
 def test_two_workers_give_the_same_result_as_one():

@@ -20,8 +20,8 @@ from ..display import Report
 from .conjugate import Prior
 from .evidence import BayesFactor, bayes_factor
 from .permutation import Shuffled, shuffle_test
-from .posteriors import Posterior, posterior, tails
-from ..numerics.runtime import Seed, progress
+from .posteriors import Posterior, posterior
+from ..numerics.runtime import Seed, progress, tails
 
 # %% ../../nbs/32_comparing_groups.ipynb #031c7c1f
 MAX_GROUPS = 50

@@ -17,9 +17,8 @@ import scipy
 from ..data.rankings import Rankings
 from ..display import Report
 from .fitting import Fit
-from .uncertainty import check_level
 from ..models.model import Member, Mixture, Model, as_mixture, group_tables
-from ..numerics.runtime import Seed, parallel_map, whole_number
+from ..numerics.runtime import Seed, parallel_map, tails, whole_number
 
 # %% ../../nbs/54_bootstrap.ipynb #9325767b
 def align(model: Model, like: Fit) -> Model:
@@ -70,7 +69,7 @@ class Bootstrap(Report):
 
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
         "Each estimate, with the standard deviation and the central range of its replicates."
-        tail = (1 - check_level(level)) / 2
+        tail = tails(level)[0]
         spread = {"lower": self.replicates.quantile(tail), "upper": self.replicates.quantile(1 - tail)}
         return pd.DataFrame({"estimate": _estimates(self.fit.model), "standard_error": self.replicates.std(), **spread})
 

@@ -15,15 +15,9 @@ import scipy
 
 from .rows import Rows, standardize, tie_sizes
 from .runtime import Bools, Floats, Ints, kernel
+from .saddlepoint import through_scaling
 
 # %% ../../nbs/87b_partial.ipynb #1dc692e2
-def _through_scaling(A: Floats, slope: Floats) -> Floats:
-    "The derivatives in the log factors of a function whose derivatives in log A are `slope`."
-    t, by_row = len(A), slope.sum(axis=1)
-    by_column = np.linalg.solve((1 + 1e-9) * np.eye(t) + 1 / t - A.T @ A, slope.sum(axis=0) - by_row @ A)
-    return slope - A * ((by_row - A @ by_column)[:, None] + by_column)
-
-
 class Formula:
     "An approximation for some weighted rows. It needs Sinkhorn's matrix for `stretch` times the costs."
 
@@ -77,7 +71,7 @@ class Tops(Formula):
         if weights is None:
             return logs, np.zeros(A.shape)
         by_later = np.pad(by_odds.T / later, [(0, 0), (1, len(A) - q - 1)]).cumsum(axis=1)
-        return logs, _through_scaling(A, np.pad(by_odds.T, [(0, 0), (0, len(A) - q)]) - A * by_later)
+        return logs, through_scaling(A, np.pad(by_odds.T, [(0, 0), (0, len(A) - q)]) - A * by_later)
 
 # %% ../../nbs/87b_partial.ipynb #c89c876f
 MAX_TIE = 10
@@ -165,7 +159,7 @@ class Subsets(Formula):
         logs, slope = _chains(self.masses(A), self.steps, self.starts, weights)
         if weights is None:
             return logs - self.log_orders, np.zeros(A.shape)
-        return logs - self.log_orders, self.stretch * _through_scaling(A, A * slope.reshape(*A.shape, -1).mean(axis=2))
+        return logs - self.log_orders, self.stretch * through_scaling(A, A * slope.reshape(*A.shape, -1).mean(axis=2))
 
 # %% ../../nbs/87b_partial.ipynb #6b9d4226
 def position_labels(rows: Rows) -> Ints:
@@ -218,7 +212,7 @@ class Blocks(Formula):
             logs += (lgamma(n + 1) + (c - n * np.log(n)) * (n - 1) / n) @ signs
             if weights is not None:
                 table += factors * (((signs @ weights)[:, None] * items / (v @ factors.T)).T @ v)
-        return logs, table if weights is None else _through_scaling(A, table)
+        return logs, table if weights is None else through_scaling(A, table)
 
 # %% ../../nbs/87b_partial.ipynb #d426906a
 def formulas(rows: Rows, weights: Floats) -> list[tuple[Bools, Formula]]:

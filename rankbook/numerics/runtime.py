@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Floats', 'Ints', 'Bools', 'Seed', 'T', 'kernel', 'inner_kernel', 'progress', 'ticking', 'parallel_map',
-           'whole_number']
+           'whole_number', 'tails']
 
 # %% ../../nbs/80_runtime.ipynb #96ab955c
 import sys
@@ -73,3 +73,10 @@ def whole_number(value: Any, name: str, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         raise ValueError(f"{name} must be a whole number, {least} or more; got {value!r}.")
     return int(value)
+
+
+def tails(level: float) -> list[float]:
+    "Check a confidence level, and give the two probabilities at the ends of its central interval."
+    if not (isinstance(level, float) and 0 < level < 1):
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95; got {level!r}.")
+    return [(1 - level) / 2, (1 + level) / 2]

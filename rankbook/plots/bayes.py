@@ -15,8 +15,8 @@ from matplotlib.axes import Axes
 
 from ..inference.comparison import Comparison
 from ..inference.evidence import BayesFactor
-from ..inference.posteriors import Posterior, tails
-from ..numerics.runtime import whole_number
+from ..inference.posteriors import Posterior
+from ..numerics.runtime import tails, whole_number
 from rankbook.plots.style import (
     COLORS,
     GRAY,

@@ -15,12 +15,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from ..inference.resampling import Bootstrap
-from ..inference.uncertainty import check_level
 from ..models.catalog import WeightedMallows
 from ..models.family import fixed_bounds
 from ..models.model import Model, Uniform, as_mixture
 from ..models.stagewise import CyclicStructure, PhiComponent
-from ..numerics.runtime import Floats
+from ..numerics.runtime import Floats, tails
 from .heatmaps import rank_heatmap
 from rankbook.plots.style import (
     GRAY,
@@ -72,7 +71,7 @@ def group_profiles(source: Any, ax: Axes | None = None, level: float = 0.95) -> 
     level : float
         The share of the resamples that a bar covers.
     """
-    resamples, tail = source.models if isinstance(source, Bootstrap) else (), (1 - check_level(level)) / 2
+    resamples, tail = source.models if isinstance(source, Bootstrap) else (), tails(level)[0]
     groups = _groups(source.fit if resamples else source)
     items, t = list(groups[0].model.items), len(groups[0].model.items)
     means = _expected_ranks(groups, items)
