@@ -6,7 +6,7 @@ from .data.reading import read as read
 from .data.writing import save_table as save_table
 from .inference.comparison import compare_groups as compare_groups
 from .inference.conjugate import Prior as Prior
-from .inference.evidence import bayes_factor as bayes_factor
+from .inference.factor import bayes_factor as bayes_factor
 from .inference.fitting import fit as fit
 from .inference.posteriors import posterior as posterior
 from .inference.selection import select as select

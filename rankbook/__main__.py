@@ -23,7 +23,7 @@ class _Sushi(Report):
             vi = rb.posterior(sums, method="vi").parameters
             table[name], table[f"{name} (paper)"] = [vi.beta, vi.a, vi.b, vi.a / vi.b], published[name]
         given, integrated = (rb.bayes_factor(*regions.values(), kappa=kappa, method="vmf") for kappa in (4.7, None))
-        exact = rb.bayes_factor(*regions.values())
+        exact = rb.bayes_factor(*regions.values(), method="exact")
         return [
             "THE ANGLE MODEL (Alvo 2025): do East and West Japan rank sushi differently?",
             "",

@@ -18,22 +18,26 @@ import pandas as pd
 import scipy
 
 from .rankings import Rankings, check_rankings
-from ..display import Report
+from ..display import BEFORE, TIED, UNLINKED, Report, spell_ordering
+from ..numerics.meetings import count_meetings, linked_sets, nearest_mean_ranks, solve_meetings
 from ..numerics.rows import Rows, tie_sizes
 from ..numerics.runtime import Bools, Floats, Ints, kernel
 
 # %% ../../nbs/11_description.ipynb #c262e40e
-def blocks(data: Rankings) -> Iterator[tuple[Rows, Floats]]:
-    "The distinct rows and their counts, a few thousand at a time."
-    rows, counts = data.distinct
+def blocks(rows: Rows, counts: Floats) -> Iterator[tuple[Rows, Floats]]:
+    "The rows and their counts, a few thousand at a time."
     size = 2**18 // rows.t
     for start in range(0, len(rows), size):
         yield rows[start : start + size], counts[start : start + size]
 
 
 def centered_scores(rows: Rows) -> Floats:
-    "Each cell's average rank over the complete rankings that its row allows, less the middle rank."
-    return rows.mean_ranks - (rows.t + 1) / 2
+    "Each cell's average rank among the items that its judge saw, less the middle rank. An unseen item scores 0."
+    scores = rows.mean_ranks - (rows.t + 1) / 2
+    if rows.unseen.any():  # `mean_ranks` spreads the m ranks of a subset over all t places
+        scores[rows.unseen] *= (rows.n_ranked[rows.unseen, None] + 1) / (rows.t + 1)
+        scores[~seen_cells(rows)] = 0
+    return scores
 
 
 def seen_cells(rows: Rows) -> Bools:
@@ -82,7 +86,7 @@ class Totals(NamedTuple):
 def totals_of(data: Rankings) -> Totals:
     "The sums behind the mean ranks, Kendall's W and the test of uniformity."
     sums, squares, seen = np.zeros(data.n_items), 0.0, np.zeros(data.n_items)
-    for rows, counts in blocks(data):
+    for rows, counts in blocks(*data.distinct):
         scores = centered_scores(rows)
         sums += counts @ scores
         squares += counts @ np.einsum("ni,ni->n", scores, scores)
@@ -93,7 +97,7 @@ def totals_of(data: Rankings) -> Totals:
 def null_covariance(data: Rankings) -> Floats:
     "The covariance of the summed scores if each judge shuffled their answer among the items they saw."
     covariance = np.zeros((data.n_items, data.n_items))
-    for rows, counts in blocks(data):
+    for rows, counts in blocks(*data.distinct):
         seen = seen_cells(rows).astype(float)
         m = seen.sum(axis=1)
         spread = counts * (centered_scores(rows) ** 2).sum(axis=1) / np.maximum(m - 1, 1)
@@ -167,7 +171,8 @@ class Description(Report):
     Attributes
     ----------
     summary : DataFrame
-        Each item's mean rank, first choices and number of judges who ranked it, best item first.
+        Each item's mean rank, first choices and number of judges who ranked it, best item first. If some items were
+        never linked to the others, it lists each linked set in turn.
     mean_ranks, first_choices : Series
         In the order of the items.
     rank_table, pairwise : DataFrame
@@ -200,19 +205,41 @@ class Description(Report):
         "How many judges considered each item: all of them, except in subset rankings."
         return pd.Series(self._totals.seen.astype(np.int64), self._items, name="seen by")
 
+    @cached_property
+    def _meetings(self) -> Floats | None:
+        "How many judges considered each pair, or None if all considered every pair."
+        return count_meetings(*self.data.distinct) if self.data.distinct.rows.unseen.any() else None
+
+    @cached_property
+    def linked_sets(self) -> pd.Series:
+        "Each item's set, from 1 for the largest. No chain of comparisons leads from one set to another."
+        sets = np.zeros(self.data.n_items, int) if self._meetings is None else linked_sets(self._meetings)
+        return pd.Series(sets + 1, self._items, name="linked set")
+
+    @cached_property
+    def _mean_ranks(self) -> Floats:
+        middle = (self.data.n_items + 1) / 2
+        if self._meetings is None:
+            return middle + self._totals.scores / self.data.n_judges
+        means = nearest_mean_ranks(middle + solve_meetings(self._meetings, self._totals.scores))
+        return np.where(self._meetings.any(axis=1), means.round(10), np.nan)  # rounded, so that equal means are equal
+
     @property
     def mean_ranks(self) -> pd.Series:
-        "Each item's mean rank on the scale 1 to t, among the judges who saw it. NaN if nobody did."
-        return (self._totals.scores / self.seen_by.where(self.seen_by > 0) + (self.data.n_items + 1) / 2).rename(
-            "mean rank"
-        )
+        "Each item's mean rank on the scale 1 to t, allowing for the items that it met. NaN if it met none."
+        return pd.Series(self._mean_ranks, self._items, name="mean rank", copy=True)
+
+    @property
+    def _order(self) -> Ints:
+        return np.lexsort([self._mean_ranks, self.linked_sets])
 
     @cached_property
     def rank_table(self) -> pd.DataFrame:
         "How many judges gave each item (row) each rank (column). In a subset ranking, ranks are among the seen items."
         t = self.data.n_items
         table = np.zeros((t, t))
-        for rows, counts in blocks(self.data):
+        # Not the distinct rows: they fill in a single blank, which the judge did not mark.
+        for rows, counts in blocks(self.data.rows, self.data.counts.astype(float)):
             tally_ranks(rows.ranks, tie_sizes(rows.ranks), counts, table)
         return self._counted(table, pd.RangeIndex(1, t + 1, name="rank"))
 
@@ -230,7 +257,7 @@ class Description(Report):
     def pairwise(self) -> pd.DataFrame:
         "How many judges are known to put the row's item before the column's."
         table = np.zeros((self.data.n_items, self.data.n_items))
-        for rows, counts in blocks(self.data):
+        for rows, counts in blocks(*self.data.distinct):
             tally_pairs(rows.ranks, tie_sizes(rows.ranks), rows.unseen, counts, table)
         return self._counted(table, self._items)
 
@@ -291,12 +318,21 @@ class Description(Report):
         "A row for each item, best mean rank first."
         ranked_by = self.rank_table.sum(axis=1).round().astype(np.int64).rename("ranked by")
         table = pd.concat([self.mean_ranks, self.first_choices, ranked_by], axis=1)
-        return table.sort_values("mean rank", kind="stable")
+        if self.linked_sets.max() > 1:
+            table["linked set"] = self.linked_sets
+        return table.iloc[self._order]
 
     @property
     def ordering(self) -> list[Hashable]:
-        "The items by mean rank, best first: Borda's consensus."
-        return [self.data.items[i] for i in np.argsort(self.mean_ranks.to_numpy(), kind="stable")]
+        "The items by mean rank, best first: Borda's consensus. `ordering_text` marks its ties and unlinked sets."
+        return [self.data.items[i] for i in self._order]
+
+    @property
+    def ordering_text(self) -> str:
+        'The ordering in words, with "=" between equal mean ranks and ";" between sets that were never linked.'
+        unlinked = np.diff(self.linked_sets.to_numpy()[self._order]) != 0
+        tied = np.diff(self._mean_ranks[self._order]) == 0
+        return spell_ordering(self.ordering, np.select([unlinked, tied], [UNLINKED, TIED], BEFORE).tolist())
 
     def _parts(self) -> list[str | pd.DataFrame]:
         return [self.data._parts()[0], *_tables(self), *_findings(self), *_readings(self.data), *self.notes]
@@ -339,6 +375,10 @@ def _tables(described: Description) -> list[str | pd.DataFrame]:
 
 def _findings(described: Description) -> Iterator[str]:
     data, test = described.data, described.uniformity
+    if data.n_items <= 25:
+        yield f"By mean rank: {described.ordering_text}."
+    if (n_sets := described.linked_sets.max()) > 1:
+        yield f"No chain of comparisons links these {n_sets} sets of items, so mean ranks compare only within a set."
     if data.n_judges > 1 and described.kendall_w is not None:
         yield f"Agreement: Kendall's W = {described.kendall_w:.3f} (0 is none, 1 is unanimity)."
     elif described.pair_agreement is not None:
@@ -358,7 +398,7 @@ def _findings(described: Description) -> Iterator[str]:
             else "Chance could give such mean ranks."
         )
     )
-    expected = sum(counts @ chance_of_repeating(rows) for rows, counts in blocks(data))
+    expected = sum(counts @ chance_of_repeating(rows) for rows, counts in blocks(*data.distinct))
     yield (
         f"Answers that repeat the listed order: {described.n_listed_order:,} of {data.n_judges:,} "
         f"(random answers would give {expected:,.1f}). "
@@ -368,12 +408,12 @@ def _findings(described: Description) -> Iterator[str]:
 
 def _readings(data: Rankings) -> Iterator[str]:
     rows = data.distinct.rows
-    if ((rows.ranks == 0).any(axis=1) & ~rows.unseen).any():
+    if ((data.rows.n_ranked < data.n_items) & ~data.rows.unseen & (data.counts > 0)).any():
         yield "Unranked items take the mean of the positions left over in the mean ranks, and no rank in the table."
     if rows.of_kind("ties", "subset with ties").any():
         yield "Tied items share their positions evenly, and neither comes before the other."
     if rows.unseen.any():
         yield (
-            f"In subset rankings, ranks and first choices are among the items seen. Mean ranks stretch them to the "
-            f"scale 1 to {data.n_items}, and count only the judges who saw the item."
+            f"In subset rankings, ranks and first choices are among the items seen. Mean ranks are on the scale 1 to "
+            f"{data.n_items}, and allow for the items that each one met."
         )

@@ -16,6 +16,7 @@ import pandas as pd
 
 from rankbook.data.checking import (
     Log,
+    as_pandas,
     cells_of_orderings,
     cells_of_ranks,
     check_range,
@@ -109,6 +110,11 @@ class Rankings(Report):
         return cls._build(*cells_of_orderings(orderings, items), counts, judges, unranked)
 
     @classmethod
+    def _of_rows(cls, items: tuple[Hashable, ...], rows: Rows, counts: Floats | Ints) -> "Rankings":
+        "Rankings from rows that are already clean, such as those of `distinct`. Nothing is checked."
+        return cls(items, rows, counts.astype(np.int64), pd.DataFrame(index=range(len(rows))))
+
+    @classmethod
     def _build(
         cls, cells: Any, items: tuple[Hashable, ...], index: pd.Index, counts: Any, judges: Any, unranked: Any
     ) -> "Rankings":
@@ -118,7 +124,7 @@ class Rankings(Report):
         if judges is None:
             judges = pd.DataFrame(index=index)
         else:
-            judges = one_for_each_row(pd.DataFrame(judges), index, "judges").set_axis(index).copy()
+            judges = one_for_each_row(pd.DataFrame(as_pandas(judges)), index, "judges").set_axis(index).copy()
         if rows.ranks.all() or (answered := np.asarray(rows.ranks.any(axis=1))).all():
             return cls(items, rows, counts, judges)
         log = Log()
@@ -153,7 +159,7 @@ class Rankings(Report):
 
     @property
     def judges(self) -> pd.DataFrame:
-        "The judges' attributes, aligned with `ranks`."
+        "A copy of the judges' attributes, aligned with `ranks`. To add or change one, use `assign`."
         return self._judges.copy()
 
     @property
@@ -192,6 +198,20 @@ class Rankings(Report):
         "The same rows, given by other numbers of judges."
         return replace(self, counts=clean_counts(counts, self.index))
 
+    def assign(self, **columns: Any) -> "Rankings":
+        """The same rankings, with columns of `judges` added or replaced.
+
+        Each value is one entry for each row, one for all rows, or a function that makes either from `judges`.
+        """
+        judges = self.judges
+        for name, values in columns.items():
+            if callable(values):
+                values = values(judges)
+            if pd.api.types.is_list_like(values):
+                values = pd.Series(one_for_each_row(values, self.index, name)).array
+            judges[name] = values
+        return replace(self, _judges=judges)
+
     def with_items(self, items: Sequence[Hashable]) -> "Rankings":
         "The same data with its columns in the order of `items`."
         if tuple(items) == self.items:
@@ -227,7 +247,10 @@ class Rankings(Report):
             return joined.rename(" and ".join(map(str, by)))
         if isinstance(by, Hashable) and not isinstance(by, tuple):
             if by not in self._judges.columns:
-                raise ValueError(f"The judges have no column {by!r}; they have {list(self._judges.columns)}.")
+                raise ValueError(
+                    f"The judges have no column {by!r}; they have {list(self._judges.columns)}. data.judges is a "
+                    "copy, so add a column with data = data.assign(name=values)."
+                )
             return self._judges[by].copy()
         labels = pd.Series(one_for_each_row(by, self.index, "by"))
         return labels.set_axis(self.index)
@@ -235,6 +258,10 @@ class Rankings(Report):
     def groupby(self, by: Any) -> dict[Hashable, "Rankings"]:
         "A data set for each value of a column of `judges`. Judges with no value form the group `None`."
         codes, labels = pd.factorize(self.group_labels(by), sort=True)
+        as_text = pd.Index([str(label) for label in labels])
+        if as_text.has_duplicates:
+            twins = labels[as_text == as_text[as_text.duplicated()][0]].tolist()
+            raise ValueError(f"The groups {twins[0]!r} and {twins[1]!r} look like one. Give them one spelling.")
         members = pd.Series(codes).groupby(codes).indices
         names = dict(enumerate(labels.tolist())) | {-1: None}
         return {

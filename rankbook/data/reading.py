@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from .cells import fold, rank_in, tidy
-from .checking import check_items, check_range, clean_ranks, one_for_each_row
+from .checking import as_pandas, check_items, check_range, clean_ranks, one_for_each_row
 from .files import content_of, decode, is_workbook, sheet_records, text_records
 from .judges import counts_in, find_count, judges_in
 from .layouts import Answers, answers_to
@@ -235,6 +235,7 @@ def read(
         raise ValueError(f"layout={layout!r} is not one of {LAYOUTS}.")
     header = None if header is None else whole_number(header, "header", 0)
     items = None if items is None else check_items(items)
+    source = as_pandas(source)
     if isinstance(source, pd.DataFrame):
         table = table_of_frame(source, header)
     elif isinstance(content := content_of(source), bytes) and is_workbook(content):

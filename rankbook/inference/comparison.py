@@ -15,16 +15,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..data.description import Description, describe
 from ..data.rankings import Rankings, check_rankings
 from ..display import Report
+from .cohesion import Cohesion, compare_cohesion
 from .conjugate import Prior
-from .evidence import BayesFactor, bayes_factor
-from .permutation import Shuffled, shuffle_test
+from .differences import differences_and_margins
+from .factor import INCOMPARABLE, MATCHED, BayesFactor, bayes_factor, score_factor
+from .judge_scores import Scores, score_judges
+from .permutation import shuffle_test
 from .posteriors import Posterior, posterior
-from ..numerics.runtime import Seed, progress, tails
+from ..numerics.runtime import Floats, Seed, progress, tails
 
 # %% ../../nbs/32_comparing_groups.ipynb #031c7c1f
 MAX_GROUPS = 50
+
+
+def _interval_table(gaps: Floats, margins: Floats, index: pd.Index) -> pd.DataFrame:
+    columns = {"difference": gaps, "lower": gaps - margins, "upper": gaps + margins, "differs": abs(gaps) > margins}
+    return pd.DataFrame(columns, index)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +45,9 @@ class Comparison(Report):
     groups : dict
         Each group's `Rankings`.
     bayes_factor : BayesFactor
-        For a consensus of its own in each group, against one for all.
+        For different tastes against the same.
+    p_value : float
+        From the permutation test that all groups have the same distribution of rankings, by their mean ranks.
     n_ungrouped : int
         How many judges had no group value, and so were left out.
     """
@@ -45,13 +56,18 @@ class Comparison(Report):
     bayes_factor: BayesFactor
     level: float
     n_ungrouped: int
-    _test: Shuffled
+    p_value: float
+    _least_p: float
+    _how: str
+    _scores: Scores
+    _described: list[Description]
+    _gaps: tuple[Floats, Floats]
     _seed: int
 
     @property
-    def p_value(self) -> float:
-        "From the permutation test that all groups have the same distribution of rankings, by their mean ranks."
-        return self._test.p_value
+    def matched(self) -> bool:
+        "Whether the groups' answers differ in form, so that only what they have in common was compared."
+        return self._scores.matched
 
     @property
     def differ(self) -> bool:
@@ -60,22 +76,29 @@ class Comparison(Report):
 
     @property
     def mean_ranks(self) -> pd.DataFrame:
-        "A column for each group. An incomplete row counts as the average of the rankings that it allows."
+        "A column for each group, as `describe` gives it."
+        columns = np.transpose([description.mean_ranks for description in self._described])
         items = pd.Index(self.bayes_factor.samples[0].items, name="item", tupleize_cols=False)
-        return pd.DataFrame(self._test.mean_ranks.T, items, pd.Index(list(self.groups), tupleize_cols=False))
+        return pd.DataFrame(columns, items, self._names)
+
+    @property
+    def _names(self) -> pd.Index:
+        return pd.Index(list(self.groups), tupleize_cols=False)
+
+    @property
+    def _pairs(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_tuples(list(combinations(self.groups, 2)), names=["first", "second"])
 
     @property
     def differences(self) -> pd.DataFrame:
         """The first group's mean rank less the second's, with intervals that all hold together at `level`.
 
         Below 0 means that the first group likes the item more. With three or more groups the index has the pair.
+        If the groups were `matched`, these are differences on what their answers have in common.
         """
-        ranks, tables = self.mean_ranks, {}
-        for (first, second), margin in zip(combinations(self.groups, 2), self._test.margins, strict=True):
-            gap = ranks[first] - ranks[second]
-            columns = {"difference": gap, "lower": gap - margin, "upper": gap + margin, "differs": abs(gap) > margin}
-            tables[first, second] = pd.DataFrame(columns)
-        return pd.concat(tables, names=["first", "second"]) if len(tables) > 1 else tables.popitem()[1]
+        items = self.mean_ranks.index
+        tables = [_interval_table(gap, margin, items) for gap, margin in zip(*self._gaps, strict=True)]
+        return pd.concat(tables, keys=self._pairs) if len(tables) > 1 else tables[0]
 
     @cached_property
     def posteriors(self) -> dict[Hashable, Posterior]:
@@ -83,16 +106,22 @@ class Comparison(Report):
         rng, groups = np.random.default_rng(self._seed), progress(self.groups.items(), "groups' posteriors")
         return {name: posterior(group, self.bayes_factor.prior, rng=rng) for name, group in groups}
 
+    @cached_property
+    def _cohesion(self) -> Cohesion:
+        return compare_cohesion(self._scores, self.level, np.random.default_rng(self._seed))
+
+    @property
+    def group_cohesion(self) -> pd.DataFrame:
+        "Each group's average Spearman correlation between two judges, with its standard error."
+        estimates, errors, _ = self._cohesion
+        return pd.DataFrame({"cohesion": estimates, "standard_error": errors}, self._names)
+
     @property
     def cohesion(self) -> pd.DataFrame:
-        "For each pair: both medians of κ, their ratio with a credible interval widened for the number of pairs."
-        pairs, rows = list(combinations(self.groups, 2)), []
-        for pair in pairs:
-            first, second = (np.maximum(self.posteriors[name].kappa, 1e-100) for name in pair)
-            lower, upper = np.quantile(first / second, tails(1 - (1 - self.level) / len(pairs)))
-            rows.append((*np.median([first, second, first / second], axis=1), lower, upper, not lower < 1 < upper))
-        columns = ["first κ", "second κ", "ratio", "lower", "upper", "differs"]
-        return pd.DataFrame(rows, pd.MultiIndex.from_tuples(pairs, names=["first", "second"]), columns)
+        "For each pair of groups: both cohesions and their difference, with intervals that hold together at `level`."
+        first, second = (self._cohesion.estimates[side] for side in np.triu_indices(len(self.groups), 1))
+        both = pd.DataFrame({"first cohesion": first, "second cohesion": second}, self._pairs)
+        return pd.concat([both, _interval_table(first - second, self._cohesion.margins, self._pairs)], axis=1)
 
     @cached_property
     def pairwise(self) -> pd.DataFrame:
@@ -100,50 +129,51 @@ class Comparison(Report):
         rng, pairs, found = np.random.default_rng(self._seed), list(combinations(self.groups, 2)), []
         for pair in progress(pairs if len(pairs) > 1 else [], "pairs of groups"):
             two = [self.groups[name] for name in pair]
-            evidence = bayes_factor(*two, prior=self.bayes_factor.prior, rng=rng, draws=500)
-            found.append((evidence.log10, shuffle_test(two, self.level, rng).p_value))
-        index = pd.MultiIndex.from_tuples(pairs, names=["first", "second"])
-        table = pd.DataFrame(found or [(self.bayes_factor.log10, self.p_value)], index, ["log10_b21", "p_value"])
+            scores = score_judges(two)
+            if self.bayes_factor.method == "score":
+                evidence = score_factor(two, scores)
+            else:
+                evidence = bayes_factor(*two, prior=self.bayes_factor.prior, rng=rng, draws=500)
+            found.append((evidence.log10, shuffle_test(scores, rng).p_value))
+        table = pd.DataFrame(found or [(self.bayes_factor.log10, self.p_value)], self._pairs, ["log10_b21", "p_value"])
         holm = (table["p_value"].sort_values() * np.arange(len(pairs), 0, -1)).cummax().clip(upper=1)
         return table.assign(adjusted_p_value=holm)
 
     @property
     def verdict(self) -> str:
         "The conclusion in words. It follows the permutation test, and says why if the Bayes factor disagrees."
-        test = f"permutation p {'≤' if self.p_value < 0.001 else '='} {max(self.p_value, 0.001):.3f}"
+        if not self._scores.comparable:
+            return INCOMPARABLE if len(self.groups) == 2 else f"{INCOMPARABLE} Some pairs may be; see .pairwise."
+        name = "p" if self.matched else "permutation p"
+        test = f"{name} {'≤' if self.p_value < 0.001 else '='} {max(self.p_value, 0.001):.3f}"
         log10 = self.bayes_factor.log10
         finding = "The groups differ" if self.differ else "No clear difference in preferences was found"
         sentence = f"{finding} ({test}). The Bayes factor gives {self.bayes_factor.verdict} (log10 B21 = {log10:.2f})."
-        if self._test.least_p > 1 - self.level:
-            return (
-                f"{sentence} But the test could not have found one: there are too few judges, or too few different "
-                "answers among judges who ranked as many items."
-            )
+        if self._least_p > 1 - self.level:
+            return f"{sentence} But the test could not have found one: there are too few judges or different answers."
         if self.differ == (log10 > 0):
             return sentence
-        reason = (
-            "the Bayes factor expects a large difference in consensus, and so overlooks a small one or one in cohesion"
-            if self.differ
-            else "the Bayes factor assumes one angle model in each group, and can be misled by camps or by chance"
-        )
-        return f"{sentence} The verdict follows the test, because {reason}."
+        if self.bayes_factor.method == "score":
+            return f"{sentence} The verdict follows the test, but the case is borderline."
+        return f"{sentence} The verdict follows the test, which needs neither the angle model nor your prior."
 
     def _parts(self) -> list[str | pd.DataFrame]:
         sizes = ", ".join(f"{name} ({group.n_judges:,})" for name, group in self.groups.items())
-        left_out = [f"Left out for having no group value: {self.n_ungrouped:,} of the judges."] * bool(self.n_ungrouped)
-        normal = ["The test uses the normal limit of the shuffles."] * (self._test.how == "normal")
+        parts: list[str | pd.DataFrame] = [self.verdict, f"Judges in each group: {sizes}."]
+        if self.n_ungrouped:
+            parts.append(f"Left out for having no group value: {self.n_ungrouped:,} of the judges.")
+        if not self._scores.comparable:
+            return [*parts, "Each group's own mean ranks (1 is best):", self.mean_ranks.head(25)]
+        if self.matched:
+            parts.append(MATCHED)
         cohesion = self.cohesion
-        return [
-            self.verdict,
-            f"Judges in each group: {sizes}.",
-            *left_out,
-            *self._item_parts(),
-            f"In cohesion (κ), {'they differ' if cohesion['differs'].any() else 'no clear difference was found'}:",
-            cohesion,
-            *(f"{name}: {flag}" for name, found in self.posteriors.items() for flag in found.flags),
-            *self.bayes_factor.approximations,
-            *normal,
-        ]
+        finding = "they differ" if cohesion["differs"].any() else "no clear difference was found"
+        parts += [*self._item_parts(), f"In cohesion (the mean correlation of two judges), {finding}:", cohesion]
+        if self.bayes_factor.method != "score":
+            parts += self.bayes_factor.approximations
+        if self._how == "normal":
+            parts.append("The test uses the normal limit of the groups' sums.")
+        return parts
 
     def _item_parts(self) -> Iterator[str | pd.DataFrame]:
         table, intervals = self.differences, f"simultaneous {100 * self.level:g}% intervals"
@@ -152,7 +182,8 @@ class Comparison(Report):
         else:
             table = pd.concat([self.mean_ranks, table], axis=1)
         if len(table) <= 20:
-            yield from (f"Mean ranks (1 is best), first group less second, with {intervals}:", table)
+            basis = " on what they have in common" if self.matched else ""
+            yield from (f"Mean ranks (1 is best), and first group less second{basis}, with {intervals}:", table)
         elif len(shown := table[self.differences["differs"]]):
             yield from (f"Of {len(table)} differences in mean rank, those whose {intervals} leave out 0:", shown)
         else:
@@ -164,8 +195,6 @@ def compare_groups(
 ) -> Comparison:
     """Find whether groups of judges differ, on which items, and whether in cohesion.
 
-    With subset rankings, the test assumes that which items a judge was shown does not depend on the group.
-
     Parameters
     ----------
     data : Rankings
@@ -175,7 +204,7 @@ def compare_groups(
     rng : int or Generator
         The seed.
     prior : Prior, optional
-        For the Bayes factor and the groups' posteriors.
+        For the groups' posteriors. With one, the Bayes factor is the angle model's exact one, not the score factor.
     level : float
         The intervals' joint coverage. The test works at 1 - `level`.
 
@@ -190,6 +219,11 @@ def compare_groups(
     n_ungrouped = groups.pop(None).n_judges if None in groups else 0
     if len(groups) < 2:
         raise ValueError(f"A comparison needs judges in two or more groups; by gives {list(groups)}.")
-    evidence = bayes_factor(*groups.values(), prior=prior, rng=rng)
-    test = shuffle_test(list(groups.values()), level, rng)
-    return Comparison(groups, evidence, level, n_ungrouped, test, int(rng.integers(2**63)))
+    samples = list(groups.values())
+    scores, described = score_judges(samples), [describe(sample) for sample in samples]
+    evidence = score_factor(samples, scores) if prior is None else bayes_factor(*samples, prior=prior, rng=rng)
+    test = shuffle_test(scores, rng)
+    gaps, seed = differences_and_margins(described, scores, test, level, rng), int(rng.integers(2**63))
+    return Comparison(
+        groups, evidence, level, n_ungrouped, test.p_value, test.least_p, test.how, scores, described, gaps, seed
+    )

@@ -91,7 +91,8 @@ def simulate_like(model: Model, data: Rankings, rng: np.random.Generator, copies
 
 # %% ../../nbs/55_goodness_of_fit.ipynb #857febae
 def _tables(data: Rankings) -> Floats:
-    description = data.describe()
+    rows, counts = data.distinct  # these fill in a single blank, as the simulated judges do
+    description = Rankings._of_rows(data.items, rows, counts).describe()
     return np.array([description.rank_table, description.pairwise], float).reshape(2, -1)
 
 

@@ -32,7 +32,7 @@ def predict(items: tuple[Hashable, ...], etas: Floats, n: int, rng: np.random.Ge
     counts = rng.multinomial(n, np.full(len(etas), 1 / len(etas)))
     ranks = [_judges(etas[j], counts[j], rng) for j in progress(np.flatnonzero(counts), "new judges")]
     rows = Rows.of_complete(rng.permutation(np.vstack(ranks)))
-    return Rankings(items, rows, np.ones(n, np.int64), pd.DataFrame(index=range(n)))
+    return Rankings._of_rows(items, rows, np.ones(n))
 
 # %% ../../nbs/88c_predictive.ipynb #8cc2dcc9
 def _features(rows: Rows) -> tuple[Floats, float]:

@@ -129,6 +129,45 @@ def _temper(proposal: Proposal, draws: int, rng: np.random.Generator) -> Draws:
     effective = 1 / (1 / effective + max(1 / draws - 1 / len(now.u), 0))
     return Draws(now.kappas[kept], now.thetas[kept], effective, log_evidence, np.sqrt(variance), steps)
 
+# %% ../../nbs/88b_sampler.ipynb #388d6afc
+_STRETCHES, _FLOOR_QUANTILE = 16, 0.1
+
+
+def _stretch_gaps(target: Target, found: Draws, rng: np.random.Generator) -> Draws:
+    "The draws for one group, after moves that stretch the gaps between its scores."
+    etas = found.kappa[:, None] * found.theta[:, 0]
+    (n, t), order = etas.shape, etas.mean(axis=0).argsort()
+    floors = np.quantile(np.diff(etas[:, order]), _FLOOR_QUANTILE, axis=0)
+
+    def log_density(etas: Floats) -> Floats:
+        log_kappa = np.log(np.linalg.norm(etas, axis=1))
+        polar = target.likelihoods[0](etas) + etas @ target.pull + target.log_kappa_terms(log_kappa)
+        return polar - (t - 1) * log_kappa
+
+    heights = log_density(etas)
+    for turn in progress(range(_STRETCHES), "stretching gaps"):
+        chosen = rng.random((n, t - 1)) < (0.5 if turn % 2 else 1)
+        log_factors = chosen * rng.normal(0, 2 / np.sqrt(np.maximum(chosen.sum(axis=1, keepdims=True), 1)))
+        gaps = floors + np.exp(log_factors) * (np.diff(etas[:, order]) - floors)
+        trials = np.pad(gaps, [(0, 0), (1, 0)]).cumsum(axis=1)[:, order.argsort()]
+        trials -= trials.mean(axis=1, keepdims=True)
+        trial_heights = log_density(trials)
+        accepted = trial_heights - heights + log_factors.sum(axis=1) > -rng.exponential(size=n)
+        etas[accepted], heights[accepted] = trials[accepted], trial_heights[accepted]
+    return found._replace(kappa=np.linalg.norm(etas, axis=1), theta=direction(etas)[:, None])
+
+
+_MOST_STRETCHING_WORK = 1e7  # microseconds
+
+
+def _draw(target: Target, center: Point, draws: int, rng: np.random.Generator) -> Draws:
+    "Draws by tempering, with their gaps stretched where that applies and can be afforded."
+    found = _temper(Proposal.around(target, center), draws, rng)
+    one_free_kappa = len(target.tallies) == 1 and target.kappa is None
+    if found.steps > 1 and one_free_kappa and _STRETCHES * draws * _work(target) <= _MOST_STRETCHING_WORK:
+        return _stretch_gaps(target, found, rng)
+    return found
+
 # %% ../../nbs/88b_sampler.ipynb #056c164c
 def _start(target: Target) -> Point:
     pulls = np.array([tally.slope_at_zero + target.pull for tally in target.tallies])
@@ -193,14 +232,14 @@ def sample_groups(
     center, work = _start(target), max(f.work if f else np.inf for f in references)
     narrow = work > 100 and all(0 < band_width(t, center.kappa * center.thetas[g]) < 7 for g, t in enumerate(tallies))
     if work <= MOST_EXACT_WORK and not narrow:
-        return _temper(Proposal.around(target, target.center(center)), draws, rng)
+        return _draw(target, target.center(center), draws, rng)
     rough, center, doubt = _corrected(target, references, center, rng)
-    found = _temper(Proposal.around(rough, center), max(draws, 12), rng)
+    found = _draw(rough, center, max(draws, 12), rng)
     sentences = tuple(dict.fromkeys(line for f in rough.likelihoods for line in f.approximations))
     if any(references):
         gaps = _gaps(rough, references, found)
         if gaps.std() > 0.5 and work < 50_000:
-            return _temper(Proposal.around(target, target.center(center)), draws, rng)
+            return _draw(target, target.center(center), draws, rng)
         check = f"Checked at 12 draws, the log-likelihood's error has a standard deviation of {gaps.std():.2f}."
         shift, error = scipy.special.logsumexp(gaps) - np.log(12), np.hypot(found.error, gaps.std() / np.sqrt(11))
         found, sentences = found._replace(log_evidence=found.log_evidence + shift, error=error), (*sentences, check)

@@ -98,7 +98,7 @@ class Model(Report):
             raise ValueError(f"One sample holds at most {MAX_SAMPLED_CELLS:,} ranks; draw {n:,} judges in parts.")
         rng, block = np.random.default_rng(rng), max(4_000_000 // len(self.items), 1)
         ranks = np.concatenate([self._sample(min(block, n - done), rng) for done in range(0, n, block)])
-        return Rankings(self.items, Rows.of_complete(ranks), np.ones(n, np.int64), pd.DataFrame(index=range(n)))
+        return Rankings._of_rows(self.items, Rows.of_complete(ranks), np.ones(n))
 
     def rank_probabilities(self) -> pd.DataFrame:
         "The probability of each rank (columns) for each item (rows)."

@@ -14,8 +14,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..inference.comparison import Comparison
-from ..inference.evidence import BayesFactor
+from ..inference.factor import BayesFactor
 from ..inference.posteriors import Posterior
+from ..inference.score_factor import PRIOR_SCALE
 from ..numerics.runtime import tails, whole_number
 from rankbook.plots.style import (
     COLORS,
@@ -156,10 +157,24 @@ def _evidence_axes(ax: Axes | None) -> Axes:
     return ax
 
 
+def _against_scale(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes:
+    table = result.by_scale(**options)
+    ax = _evidence_axes(ax)
+    ax.plot(table["log10"], ".-", color=COLORS[0])
+    ax.plot(PRIOR_SCALE, result.log10, "o", color=COLORS[1], label="the default")
+    ax.set(xscale="log", xlabel="expected size of the difference, in judges' standard deviations")
+    ax.set_xticks(table.index, [f"{scale:g}" for scale in table.index])
+    ax.minorticks_off()
+    ax.legend(frameon=False, fontsize="small")
+    return ax
+
+
 def _against_kappa(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes:
     ax, curve = _evidence_axes(ax), result.curve(**options)
     ax.errorbar(curve.index, curve["log10"], 2 * curve["error"], fmt=".-", color=COLORS[0], label="κ given")
     label = "κ integrated out, over its 95% interval" if result.kappa is None else f"κ = {result.kappa:g}"
+    if result.method == "score":
+        label = "the score factor, over the 95% interval of κ"
     ax.plot(result.kappa_range, [result.log10] * 2, "|-", color=COLORS[1], lw=2, ms=9, label=label)
     ax.set_xlabel("κ")
     ax.legend(frameon=False, fontsize="small")
@@ -177,26 +192,28 @@ def _against_prior(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes
 
 
 @plot.register
-def bayes_factor_plot(result: BayesFactor, ax: Axes | None = None, kind: str = "kappa", **options: Any) -> Axes:
+def bayes_factor_plot(result: BayesFactor, ax: Axes | None = None, kind: str | None = None, **options: Any) -> Axes:
     """Draw a Bayes factor.
 
     Parameters
     ----------
     result : BayesFactor
     ax : matplotlib axes, optional
-    kind : "kappa" or "prior"
-        Its curve against κ, or its sensitivity to the prior.
+    kind : "scale", "kappa" or "prior"
+        The score factor against the scale of its prior, which is its default. Or the angle model's factor against κ,
+        which is the default of the other methods, or against its prior.
     **options
-        For `BayesFactor.curve` or `BayesFactor.sensitivity`.
+        For `BayesFactor.by_scale`, `BayesFactor.curve` or `BayesFactor.sensitivity`.
     """
-    return figure_of_kind(kind, {"kappa": _against_kappa, "prior": _against_prior})(result, ax, **options)
+    figures = {"scale": _against_scale, "kappa": _against_kappa, "prior": _against_prior}
+    return figure_of_kind(kind or ("scale" if result.method == "score" else "kappa"), figures)(result, ax, **options)
 
 # %% ../../nbs/78p_bayes_plots.ipynb #d2a32df8
 def _differences(result: Comparison, ax: Axes | None, top: int | None = None) -> Axes:
     table, names = result.differences[["difference", "lower", "upper"]], plain_names(result.groups, 16)
     t, pairs = len(result.mean_ranks), list(zip(*np.triu_indices(len(names), 1), strict=True))
     gaps = table["difference"].to_numpy().reshape(-1, t)
-    shown = np.argsort(-abs(gaps).max(axis=0))[: None if top is None else whole_number(top, "top")]
+    shown = np.argsort(-np.nan_to_num(abs(gaps)).max(axis=0))[: None if top is None else whole_number(top, "top")]
     shown = shown[gaps[0, shown].argsort()]
     tables = [table.iloc[k * t + shown].set_axis(result.mean_ranks.index[shown]) for k in range(len(pairs))]
     ax = _draw_intervals(tables, [f"{names[g]} − {names[h]}" for g, h in pairs], ax)
