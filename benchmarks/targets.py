@@ -297,7 +297,8 @@ BUDGETS = [
     ("vMF Bayes factor, sushi", 0.02, partial(bayes_factor, 11.533, 0.001, method="vmf")),
     ("VI posterior, sushi", 0.02, partial(posterior, SUSHI, method="vi")),
     ("default posterior, sushi", 2, partial(posterior, SUSHI)),
-    ("default Bayes factor, sushi", 2, partial(bayes_factor, 10.00, 0.1, rng=0)),
+    ("default Bayes factor, sushi", 2, partial(bayes_factor, 17.01, 0.001)),
+    ("exact Bayes factor, sushi", 2, partial(bayes_factor, 10.00, 0.1, method="exact", rng=0)),
     (
         "weighted-footrule, 3 groups, political goals",
         2,

@@ -96,3 +96,9 @@ def allowed(row, unseen):
 
 def rank_table(t, chances):
     return np.stack([(everything(t) == rank).T @ chances for rank in range(1, t + 1)], axis=1)
+
+
+def tally(answers, unranked="unseen", items=None):
+    """Rankings from text such as "AB 6, BA 4": orderings, each with its number of judges."""
+    orderings, counts = zip(*(answer.split() for answer in answers.split(",")), strict=True)
+    return rb.Rankings.from_orderings(orderings, items, list(map(int, counts)), unranked=unranked)

@@ -15,7 +15,7 @@ GOALS = rb.datasets.political_goals()
 
 def test_adding_a_group_or_noise_never_lowers_the_likelihood():
     data = rb.Mallows("ABCDE", 0.3, "kendall").sample(60, rng=0)
-    selection = rb.select(data, ["footrule", "plackett-luce"], groups=range(4))
+    selection = rb.select(data, ["footrule", "plackett-luce"], groups=range(4), criterion="bic", min_share=0)
     table = selection.table
     assert len(table) == 13 and table.bic.is_monotonic_increasing and selection.best.bic == table.bic[0]
     for _, rows in table.query("groups > 0").groupby("family"):
@@ -28,19 +28,21 @@ def test_selection_says_what_it_left_out():
     assert selection.table.groups.max() == 2 and "2 distinct rankings" in repr(selection)
 
 
-def test_standard_errors_of_a_mixture_equal_those_from_differences_of_logpmf():
-    fit = rb.fit(GOALS, "rho2", 2)
+def test_standard_errors_of_a_mixture_equal_the_sandwich_from_differences_of_logpmf():
+    many = GOALS.with_counts(1000 * GOALS.counts)  # so that the guard for few judges plays no part
+    fit = rb.fit(many, "rho2", 2)
     first, second = fit.model.components
 
-    def height(x):
+    def logs(x):
         parts = [rb.Mallows(first.ordering, x[1], "rho2"), rb.Mallows(second.ordering, x[2], "rho2")]
-        return GOALS.counts @ rb.Mixture(parts, [x[0], 1 - x[0]]).logpmf(GOALS)
+        return rb.Mixture(parts, [x[0], 1 - x[0]]).logpmf(many)
 
     x, steps = np.array([fit.model.proportions[0], first.concentration, second.concentration]), 1e-4 * np.eye(3)
-    bends = [
-        [height(x + a + b) - height(x + a - b) - height(x - a + b) + height(x - a - b) for a in steps] for b in steps
-    ]
-    expected = np.sqrt(np.diag(np.linalg.inv(-np.array(bends) / 4e-8)))
+    bends = [[logs(x + a + b) - logs(x + a - b) - logs(x - a + b) + logs(x - a - b) for a in steps] for b in steps]
+    bread = np.linalg.inv(-np.array(bends) @ many.counts / 4e-8)
+    gradients = np.array([logs(x + a) - logs(x - a) for a in steps]) / 2e-4
+    expected = np.sqrt(np.diag(bread @ (gradients * many.counts) @ gradients.T @ bread))
+    assert not np.allclose(expected, np.sqrt(np.diag(bread)), rtol=0.02)
     np.testing.assert_allclose(fit.intervals().standard_error.iloc[[0, 1, 3]], expected, rtol=2e-3)
 
 

@@ -10,7 +10,6 @@ from scipy import stats
 
 import rankbook as rb
 from rankbook.inference import permutation
-from rankbook.inference.permutation import shuffle_test
 
 ITEMS = list("ABCDEFGHIJ")
 MODEL = rb.Angle({item: k for k, item in enumerate("ABCDE")}, 3)
@@ -47,13 +46,13 @@ def test_two_items_give_the_hypergeometric_test():
 
 
 def test_random_deals_agree_with_every_deal(monkeypatch):
-    groups = [MODEL.sample(n, n).restrict("ABC") for n in (12, 15)]
-    listed = shuffle_test(groups, 0.95, np.random.default_rng(0))
-    monkeypatch.setattr(permutation, "_every_deal", lambda pool: None)
-    dealt = shuffle_test(groups, 0.95, np.random.default_rng(0))
-    assert (listed.how, dealt.how) == ("exact", "random")
+    data, labels = joined(*(MODEL.sample(n, n).restrict("ABC") for n in (12, 15)))
+    listed = rb.compare_groups(data, labels)
+    monkeypatch.setattr(permutation, "_every_deal", lambda scores, counts: None)
+    dealt = rb.compare_groups(data, labels)
+    assert (listed._how, dealt._how) == ("exact", "random")
     assert dealt.p_value == pytest.approx(listed.p_value, abs=0.02)
-    assert np.allclose(dealt.margins, listed.margins, rtol=0.05)
+    assert np.allclose(*(report.differences.eval("upper - lower") for report in (dealt, listed)), rtol=0.05)
 
 
 @pytest.mark.parametrize(("n", "how"), [(2000, "random"), (40_000, "normal")])
@@ -62,8 +61,8 @@ def test_large_samples_give_hotellings_p_value(n, how):
     x = np.vstack([group.ranks for group in groups])[:, 1:]
     gaps = [group.ranks.mean().to_numpy()[1:] - x.mean(axis=0) for group in groups]
     q = sum(len(group) * gap @ np.linalg.solve(np.cov(x.T), gap) for group, gap in zip(groups, gaps, strict=True))
-    found = shuffle_test(groups, 0.95, np.random.default_rng(0))
-    assert found.how == how and found.p_value == pytest.approx(stats.chi2.sf(q, 8), abs=0.03)
+    found = rb.compare_groups(*joined(*groups))
+    assert found._how == how and found.p_value == pytest.approx(stats.chi2.sf(q, 8), abs=0.03)
 
 
 def draw_table(population):
@@ -81,13 +80,14 @@ def population(request):
 
 
 def test_one_population_holds_the_level(population):
-    (name, table), rng = population, np.random.default_rng(0)
+    (_, table), rng = population, np.random.default_rng(0)
     samples = (rb.Rankings.from_ranks(rng.choice(table, 60)) for _ in range(70))
     reports = [rb.compare_groups(data, np.arange(60) < 20, rng) for data in samples]
     most = stats.binom.ppf(0.995, 70, 0.05)
     assert sum(report.differ for report in reports) <= most
     assert sum(report.differences["differs"].any() for report in reports) <= most
-    assert name == "camps" or np.mean([report.bayes_factor.log10 > 1 for report in reports]) < 0.03
+    assert sum(report.cohesion["differs"].any() for report in reports) <= most
+    assert np.mean([report.bayes_factor.log10 > 1 for report in reports]) < 0.03
     for report in reports:
         assert report.verdict.startswith("The groups differ") == report.differ
         assert ("follows the test" in report.verdict) == (report.differ != (report.bayes_factor.log10 > 0))
@@ -96,9 +96,9 @@ def test_one_population_holds_the_level(population):
 def test_intervals_hold_together_when_groups_differ_greatly():
     models, rng = [MODEL, rb.Angle(-MODEL.theta, 8)], np.random.default_rng(0)
     truth = np.subtract(*(model.rank_probabilities().to_numpy() @ np.arange(5) for model in models))
-    found = [shuffle_test([model.sample(40, rng) for model in models], 0.9, rng) for _ in range(150)]
+    found = [rb.compare_groups(*joined(*(m.sample(40, rng) for m in models)), rng, level=0.9) for _ in range(150)]
     assert all(one.p_value < 0.001 for one in found)
-    held = np.mean([(abs(np.subtract(*one.mean_ranks) - truth) < one.margins[0]).all() for one in found])
+    held = np.mean([((one.differences.lower < truth) & (truth < one.differences.upper)).all() for one in found])
     assert abs(held - 0.9) < 3 * np.sqrt(0.09 / 150)
 
 
@@ -107,7 +107,7 @@ def test_ranking_fewer_items_is_not_a_difference_of_taste():
     data, _ = joined(first[:320], first[320:].top(1), second[:80], second[80:].top(1), unranked="last")
     assert not rb.compare_groups(data, np.arange(800) < 400).differ
     data, labels = joined(first, second.top(1), unranked="last")
-    assert "could not have found one" in rb.compare_groups(data, labels).verdict
+    assert not rb.compare_groups(data, labels).differ
 
 
 def test_judges_without_a_group_are_counted_and_left_out():

@@ -3,6 +3,7 @@ from itertools import permutations, product
 import numpy as np
 import pandas as pd
 import pytest
+from brute_force import tally
 from scipy import stats
 
 import rankbook as rb
@@ -39,15 +40,18 @@ def allowed(row, unseen):
 @pytest.mark.parametrize("t", [2, 3, 5])
 def test_means_and_pairs_equal_enumeration(t):
     data = untidy(120, t, np.random.default_rng(t))
-    sums, seen, pairs = np.zeros(t), np.zeros(t), np.zeros((t, t))
+    seen, pairs, design, margins = np.zeros(t), np.zeros((t, t)), [], []
     for row, meaning, count in zip(data.ranks.to_numpy(float), data.unranked, data.counts, strict=True):
         complete = allowed(row, meaning == "unseen")
         saw = ~np.isnan(row) | (meaning == "last")
-        sums += count * saw * complete.mean(axis=0)
+        means = complete.mean(axis=0) if meaning == "last" else stats.rankdata(row, nan_policy="omit")
+        for i, j in product(np.flatnonzero(saw), repeat=2):  # least squares on each meeting's share of the rank gap
+            design += count * [np.eye(t)[i] - np.eye(t)[j]]
+            margins += count * [t * (means[i] - means[j]) / saw.sum()]
         seen += count * saw
         pairs += count * (complete[:, :, None] < complete[:, None, :]).all(axis=0)
     described = data.describe()
-    np.testing.assert_allclose(described.mean_ranks, sums / seen)
+    np.testing.assert_allclose(described.mean_ranks, (t + 1) / 2 + np.linalg.lstsq(design, margins)[0])
     np.testing.assert_array_equal(described.seen_by, seen)
     np.testing.assert_array_equal(described.pairwise, pairs)
 
@@ -59,7 +63,7 @@ def test_rank_table_records_only_what_was_said():
         unranked=["last", "last", "last", "unseen", "last", "last"],
     )
     described = data.describe()
-    assert described.rank_table.to_numpy().tolist() == [[18, 24, 0, 16], [17, 17, 17, 0], [8, 17, 1, 0], [16, 4, 0, 2]]
+    assert described.rank_table.to_numpy().tolist() == [[18, 24, 0, 0], [17, 17, 17, 0], [8, 17, 1, 0], [16, 4, 0, 2]]
     assert described.first_choices.tolist() == [18, 17, 8, 16]
     assert described.rank_shares.loc["D", 1] == 16 / 55
 
@@ -165,3 +169,28 @@ def test_notes_are_shown_and_names_stay_text():
 def test_a_bare_table_is_refused():
     with pytest.raises(ValueError, match="from_ranks"):
         describe([[1, 2, 3]])
+
+
+def test_an_item_that_the_judge_left_blank_is_not_ranked_by_them():
+    described = rb.Rankings.from_ranks([[1, 2, 3, np.nan]], "ABCD", unranked="last").describe()
+    assert described.summary["ranked by"].tolist() == [1, 1, 1, 0] and described.mean_ranks["D"] == 4
+
+
+def test_mean_ranks_of_subsets_allow_for_whom_each_item_met():
+    ladder = tally("AB 6, BA 4, BC 6, CB 4, CD 9, DC 1").describe()
+    assert ladder.ordering == list("ABCD") and ladder.mean_ranks.tolist() == pytest.approx([1.6, 2, 2.4, 4])
+    assert tally("AB 5, BC 5, CD 5").describe().mean_ranks.tolist() == pytest.approx([1, 2, 3, 4])
+
+
+@pytest.mark.parametrize(
+    ("answers", "text"),
+    [
+        ("AB 70, BA 30, CD 90, DC 10", "A > B; C > D"),
+        ("ABC 5, BAC 5, CAB 1, CBA 1", "A = B > C"),
+        ("ABCD 5, DCBA 5", "no order"),
+        ("AB 3, BA 3, AC 4, BC 4", "A = B > C"),
+    ],
+)
+def test_the_printed_order_marks_ties_and_unlinked_sets(answers, text):
+    described = tally(answers).describe()
+    assert f"By mean rank: {text}." in repr(described) and ("linked set" in described.summary) == (";" in text)

@@ -130,7 +130,8 @@ def test_unanimous_judges_give_a_flagged_result(family, ordering):
     fit = rb.fit(from_orderings(10 * [ordering]), family)
     assert "".join(fit.model.ordering) == ordering and fit.log_likelihood == pytest.approx(0, abs=1e-6)
     assert any(edge.limit == np.inf for edge in fit.boundary) and "Boundary" in repr(fit)
-    assert np.isfinite(fit.model.parameters).all()
+    assert np.isfinite(fit.model.component.values).all() and not fit.model.parameters.isna().any()
+    assert np.isinf(fit.model.parameters).any() or fit.model.worth.tolist().count(0) == len(ordering) - 1
 
 
 @pytest.mark.parametrize("family", FAMILIES)

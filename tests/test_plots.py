@@ -131,7 +131,8 @@ def test_every_family_has_a_figure(goals, family):
 
 
 def test_infinite_weights_are_marked_and_do_not_squash_the_rest():
-    ax = rb.WeightedMallows("ABCD", [1, 0.5, 0, FAMILIES["weighted-footrule"].ceiling], "footrule").plot()
+    data = rb.Rankings.from_orderings(["ABCD", "BACD", "ACBD", "CABD", "CBAD"], counts=[9, 4, 5, 2, 1])
+    ax = rb.fit(data, "weighted-footrule").plot()
     assert [(text.get_text(), text.xy[0]) for text in ax.texts] == [("∞", 4)] and ax.get_ylim()[1] < 2
 
 
@@ -172,10 +173,10 @@ def test_describing_does_not_import_matplotlib():
 
 
 def test_bic_curves_hold_every_fit(goals):
-    selection = rb.select(goals, ["kendall", "angle"], groups=[1, 2])
+    selection = rb.select(goals, ["kendall", "angle"], groups=[1, 2], min_share=0)
     ax = selection.plot()
     drawn = {(line.get_linestyle() == "--", *point) for line in ax.lines for point in line.get_xydata()}
-    assert drawn == {(fit.noise, fit.groups, fit.bic - selection.best.bic) for fit in selection.fits}
+    assert drawn == {(fit.noise, fit.groups, fit.adjusted_bic - selection.best.adjusted_bic) for fit in selection.fits}
     listed = rb.select(goals, ["kendall", "angle"], groups=1, noise=False).plot()
     assert [label.get_text() for label in listed.get_yticklabels()] == ["angle, 1 group", "kendall, 1 group"]
 

@@ -139,7 +139,8 @@ def test_approximate_posterior_and_bayes_factor_match_the_exact_ones(kind, monke
     data = simulate(model, 120, [kind], rng)
     results = []
     for _ in range(2):
-        results.append((rb.posterior(data, draws=1000), rb.bayes_factor(data[:60], data[60:], draws=300)))
+        factor = rb.bayes_factor(data[:60], data[60:], method="exact", draws=300)
+        results.append((rb.posterior(data, draws=1000), factor))
         monkeypatch.setattr(sampler, "exact", lambda tally: None)
     (right, right_factor), (rough, rough_factor) = results
     assert rough.approximations and rough_factor.approximations and not right.approximations
@@ -176,12 +177,13 @@ def test_intervals_cover(t, n, kind):
 def test_incomplete_data_from_one_population_seldom_give_a_large_bayes_factor(kind):
     rng, prior = np.random.default_rng(0), rb.Prior(6, 1)
     samples = (simulate(prior.sample(range(5), rng), 80, [kind], rng) for _ in range(70))
-    assert np.mean([rb.bayes_factor(data[:40], data[40:], draws=300).log10 > 1 for data in samples]) < 0.03
+    factors = [rb.bayes_factor(data[:40], data[40:], method="exact", draws=300) for data in samples]
+    assert np.mean([factor.log10 > 1 for factor in factors]) < 0.03
 
 
 def test_unanimous_judges_match_a_sampler_over_the_gaps():
     """With many judges who agree, only swaps of neighbours matter, and each has its own logistic term."""
-    t, n, rng = 7, 1000, np.random.default_rng(0)
+    t, n, rng = 15, 5000, np.random.default_rng(0)
 
     def height(gaps):
         etas = np.pad(gaps, [(0, 0), (1, 0)]).cumsum(axis=1) / np.diff(scores(t))[0]
@@ -189,12 +191,12 @@ def test_unanimous_judges_match_a_sampler_over_the_gaps():
         return -n * np.logaddexp(0, -gaps).sum(axis=1) - 0.01 * kappas - (t - 2) * np.log(kappas), kappas
 
     gaps = np.full((1000, t - 1), 10.0)
-    for step in range(600):
-        trial = gaps + np.outer(rng.normal(0, 8, 1000), np.eye(t - 1)[step % (t - 1)])
+    for step in range(1400):
+        trial = gaps + np.outer(rng.normal(0, 3, 1000), np.eye(t - 1)[step % (t - 1)])
         gaps = np.where((height(trial)[0] - height(gaps)[0] > -rng.exponential(size=1000))[:, None], trial, gaps)
     expected = height(gaps)[1]
     found = rb.posterior(rb.Rankings.from_ranks([np.arange(1, t + 1)], counts=[n]), draws=1000)
-    assert abs(found.kappa.mean() - expected.mean()) < 0.25 * expected.std()
+    assert abs(found.kappa.mean() - expected.mean()) < 0.12 * expected.std()
     assert found.converged and "only the prior" in found.flags[0]
 
 
@@ -202,9 +204,8 @@ def test_a_million_judges_give_the_maximum_likelihood_estimate():
     goals = rb.datasets.political_goals()
     found = rb.posterior(goals.with_counts(500 * goals.counts))
     assert abs(found.kappa.mean() - 1.57598) < 0.1 * found.kappa.std() and not found.flags
-    assert np.isfinite(
-        rb.bayes_factor(goals.with_counts(500 * goals.counts), goals[::-1].with_counts(500 * goals.counts)).log10
-    )
+    groups = goals.with_counts(500 * goals.counts), goals[::-1].with_counts(500 * goals.counts)
+    assert all(np.isfinite(rb.bayes_factor(*groups, method=method).log10) for method in ("exact", "score"))
 
 
 def test_potatoes(shared):

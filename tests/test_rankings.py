@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from scipy.stats import rankdata
 
+import rankbook as rb
 from rankbook.data.checking import match_items
 from rankbook.data.rankings import Rankings, check_rankings
 
@@ -138,3 +139,43 @@ def test_groups_can_be_made_from_several_columns():
         "y, 1": [2],
         None: [3],
     }
+
+
+def test_a_polars_frame_is_read_as_a_pandas_one_is():
+    polars = pytest.importorskip("polars")
+    places = {"first": ["A", "B", "C", "A"], "second": ["B", "A", "A", "C"], "third": ["C", "C", "B", None]}
+    ranks = {"tea": [1, 2, 3, 1], "coffee": [2, 1, 1, 3], "water": [3, 3, 2, 2]}
+    for build, table in [(rb.Rankings.from_orderings, places), (rb.Rankings.from_ranks, ranks)]:
+        ours, theirs = (
+            build(frame(table), judges=frame({"age": [1, 2, 3, 4]}), unranked="last")
+            for frame in (pd.DataFrame, polars.DataFrame)
+        )
+        pd.testing.assert_frame_equal(ours.to_frame(), theirs.to_frame())
+    assert rb.read(polars.DataFrame(ranks), layout="ranks").ranks.to_dict("list") == ranks
+
+
+@pytest.mark.parametrize(("one", "other"), [(1, "1"), (2.0, "2"), ("Tea", "tea"), ("tea", "tea "), ("é", "e\u0301")])
+def test_two_spellings_of_an_item_are_refused_by_name(one, other):
+    orderings = [[one, "X"], ["X", other]]
+    with pytest.raises(ValueError, match="another spelling") as refusal:
+        rb.Rankings.from_orderings(orderings, unranked="unseen")
+    assert repr(one) in str(refusal.value) and repr(other) in str(refusal.value)
+    assert rb.Rankings.from_orderings(orderings, [one, other, "X"], unranked="unseen").n_items == 3
+    assert rb.Rankings.from_orderings([[one, other]]).n_items == 2
+
+
+def test_two_spellings_of_a_group_are_refused():
+    with pytest.raises(ValueError, match="1 and '1' look like one"):
+        rb.Rankings.from_orderings(["AB", "BA"]).groupby([1, "1"])
+
+
+def test_assign_adds_columns_and_the_error_for_a_missing_one_names_it():
+    data = rb.Rankings.from_orderings(pd.Series(["AB", "BA", "AB"], [10, 20, 30]))
+    data.judges["x"] = 1
+    with pytest.raises(ValueError, match=r"no column 'x'.*data\.assign"):
+        data.groupby("x")
+    more = data.assign(x=1, age=pd.Series([50, 40, 30], [30, 20, 10]), old=lambda judges: judges.age > 35)
+    assert more.judges.to_dict("list") == {"x": [1, 1, 1], "age": [30, 40, 50], "old": [False, True, True]}
+    assert data.judges.shape == (3, 0)
+    with pytest.raises(ValueError, match="age needs one entry for each of the 3 rows"):
+        data.assign(age=[1, 2])

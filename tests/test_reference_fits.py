@@ -95,3 +95,8 @@ def test_real_incomplete_rankings(shared, name, family, groups, floor):
     assert fit.converged and fit.log_likelihood == pytest.approx(data.counts @ fit.model.logpmf(data), abs=1e-6)
     simpler = rb.fit(data, family, groups - 1, noise=groups == 1, starts=1)
     assert fit.log_likelihood > (floor or simpler.log_likelihood + 1)
+
+
+def test_six_groups_of_sushi_do_not_depend_on_the_seed(shared):
+    fit = rb.fit(load(shared, "sushi"), "rho2", groups=6, rng=3)  # its first nine starts all end 15 or more lower
+    assert round(fit.log_likelihood, 2) >= -68436.31 and fit.starts_at_best >= 1

@@ -54,7 +54,7 @@ def test_estimate_matches_scipy():
 
 
 @pytest.mark.parametrize(
-    ("orders", "kappa", "flag"), [(["ABCD", "DCBA"], 0, "no consensus"), (10 * ["BADC"], 1e9, "agree")]
+    ("orders", "kappa", "flag"), [(["ABCD", "DCBA"], 0, "no consensus"), (10 * ["BADC"], np.inf, "agree")]
 )
 def test_boundary_estimates_are_flagged_and_usable(orders, kappa, flag):
     data = rb.Rankings.from_orderings(orders)
@@ -89,7 +89,7 @@ def test_sushi_table(regions):
 def test_sushi_bayes_factors(regions):
     assert rb.bayes_factor(*regions.values(), method="vmf", kappa=4.7).log10 == pytest.approx(11.396, abs=5e-4)
     assert rb.bayes_factor(*regions.values(), method="vmf").log10 == pytest.approx(11.533, abs=5e-4)
-    assert rb.bayes_factor(*regions.values()).log10 == pytest.approx(10.00, abs=0.02)
+    assert rb.bayes_factor(*regions.values(), method="exact").log10 == pytest.approx(10.00, abs=0.02)
 
 
 @pytest.mark.parametrize("beta0", [0, 2.5])

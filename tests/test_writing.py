@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+import rankbook as rb
 from rankbook.data.rankings import Rankings
 from rankbook.data.reading import read
 from rankbook.data.writing import save_table
@@ -103,3 +104,37 @@ def test_no_saved_cell_is_a_formula(levels, tmp_path):
     sheet = [cell for row in openpyxl.load_workbook(tmp_path / "table.xlsx").active for cell in row]
     assert {cell.data_type for cell in sheet} == {"s", "n"} and {"=SUM(1)", -1.5} <= {cell.value for cell in sheet}
     assert table.equals(before)
+
+
+def test_a_control_character_is_named_and_the_earlier_workbook_stays_whole(tmp_path):
+    path = tmp_path / "table.xlsx"
+    rb.save_table(pd.DataFrame({"a": ["tea"]}), path)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=r"control character in 'be\\x01ll'"):
+        rb.save_table(pd.DataFrame({"a": ["be\x01ll"]}), path)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("a.csv", rb.Rankings.to_csv),
+        ("a.soc", rb.Rankings.to_preflib),
+        ("a.tsv", lambda data, path: rb.save_table(data.ranks, path)),
+    ],
+)
+def test_a_save_that_fails_while_writing_destroys_nothing(tmp_path, name, save):
+    path = tmp_path / name
+    path.write_text("earlier")
+    with pytest.raises(UnicodeEncodeError):
+        save(rb.Rankings.from_orderings([["tea", "half a pair \ud83d"]]), path)
+    assert path.read_text() == "earlier" and list(tmp_path.iterdir()) == [path]
+
+
+def test_saving_keeps_a_files_permissions_and_follows_a_link(tmp_path):
+    real, link = tmp_path / "real.csv", tmp_path / "link.csv"
+    real.write_text("earlier")
+    real.chmod(0o600)
+    link.symlink_to(real)
+    rb.datasets.leisure().to_csv(link)
+    assert link.is_symlink() and rb.read(real).n_judges == 27 and real.stat().st_mode & 0o777 == 0o600

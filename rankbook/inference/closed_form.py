@@ -48,8 +48,6 @@ class ClosedForm:
 # %% ../../nbs/30_bayes_factor.ipynb #ebe933ad
 def verdict(log10: float) -> str:
     "A Bayes factor in words, from its base-10 logarithm."
-    if log10 == 0:
-        return "no evidence either way"
     grade = np.digitize(log10, [-1, np.log10(1 / 3), 0, np.log10(3), 1])
     strength = ["strong", "moderate", "weak", "weak", "moderate", "strong"][grade]
     return f"{strength} evidence that the groups {'differ' if log10 >= 0 else 'agree'}"

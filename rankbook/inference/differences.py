@@ -14,6 +14,7 @@ import numpy as np
 from ..data.description import Description
 from .judge_scores import Scores, expected_scores
 from .permutation import Shuffled, group_sums, normal_sums
+from .score_factor import steadied_counts
 from ..numerics.meetings import count_meetings, linked_sets, solve_meetings
 from ..numerics.runtime import Floats
 
@@ -37,13 +38,13 @@ def greatest_gap(means: Floats, variances: Floats) -> Floats:
 
 # %% ../../nbs/88f_differences_by_item.ipynb #422b43e6
 def _means_and_variances(sums: Floats, scores: Scores) -> tuple[Floats, Floats]:
-    n, pooled = scores.counts.sum(axis=0)[:, None], scores.counts.sum(axis=1) @ scores.centered**2 / scores.counts.sum()
+    n, pooled = scores.counts.sum(axis=0)[:, None], scores.counts.sum(axis=1) @ scores.tested**2 / scores.counts.sum()
     totals, squares = np.split(sums, 2, axis=-1)
     return totals / n, (squares - totals**2 / n + pooled) / n / n
 
 
 def _plain_means(scores: Scores, rng: np.random.Generator) -> GroupMeans:
-    centered = scores.centered
+    centered = scores.tested
     means, variances = _means_and_variances(group_sums(centered, scores.counts), scores)
     errors = [
         normal_sums(centered - mean, counts, _NORMAL_DRAWS, rng) / counts.sum()
@@ -55,23 +56,31 @@ def _plain_means(scores: Scores, rng: np.random.Generator) -> GroupMeans:
 _BORROWED_JUDGES = 3
 
 
+def _residuals(scores: Scores, k: int, means: Floats) -> tuple[Floats, Floats]:
+    "Rows of residual scores, and their weights in the variance of group k's sum."
+    if scores.matched:  # each row then belongs to one group
+        group_means = scores.counts.T @ scores.values / scores.counts.sum(axis=0)[:, None]
+        residuals = scores.values - group_means[scores.counts.argmax(axis=1)]
+        return residuals, steadied_counts(residuals, scores.counts)[:, k]
+    own = scores.counts[:, k] > 0
+    return scores.values[own] - expected_scores(scores.rows[own], means), scores.counts[own, k].astype(float)
+
+
 def _adjusted_means(scores: Scores, rng: np.random.Generator) -> GroupMeans:
     t, found = scores.rows.t, []
     per_meeting = scores.counts.sum(axis=1) @ (scores.values**2).sum(axis=1) / scores.counts.sum()
     per_meeting /= scores.meetings.sum() or 1.0
-    for all_counts in scores.counts.T:
-        own = all_counts > 0
-        rows, values, counts = scores.rows[own], scores.values[own], all_counts[own].astype(float)
-        meetings = counts.sum() * scores.meetings if scores.matched else count_meetings(rows, counts)
+    for k, counts in enumerate(scores.counts.T.astype(float)):
+        meetings = counts.sum() * scores.meetings if scores.matched else count_meetings(scores.rows, counts)
         inverse = solve_meetings(meetings, np.eye(t))
-        means = inverse @ (counts @ values)
-        expected = counts @ values / counts.sum() if scores.matched else expected_scores(rows, means)
-        moves = (values - expected) @ inverse
-        informants = np.maximum(counts @ (values != 0), _BORROWED_JUDGES)
+        means = inverse @ (counts @ scores.values)
+        residuals, weights = _residuals(scores, k, means)
+        moves = residuals @ inverse
+        informants = np.maximum(counts @ (scores.values != 0), _BORROWED_JUDGES)
         borrowed = _BORROWED_JUDGES / informants * per_meeting * t * inverse.diagonal().clip(0)
-        errors = normal_sums(moves, counts, _NORMAL_DRAWS, rng) + rng.normal(0, np.sqrt(borrowed), (_NORMAL_DRAWS, t))
+        errors = normal_sums(moves, weights, _NORMAL_DRAWS, rng) + rng.normal(0, np.sqrt(borrowed), (_NORMAL_DRAWS, t))
         linked = np.where((linked_sets(meetings) == 0) & meetings.any(axis=1) & scores.comparable, 1, np.nan)
-        found.append((linked * means, linked * (counts @ moves**2 + borrowed), errors))
+        found.append((linked * means, linked * (weights @ moves**2 + borrowed), errors))
     means, variances, errors = (np.array(part) for part in zip(*found, strict=True))
     return GroupMeans(means, variances, errors.swapaxes(0, 1))
 

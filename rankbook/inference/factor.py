@@ -62,7 +62,9 @@ class BayesFactor(Report):
     @property
     def verdict(self) -> str:
         "The Bayes factor in words."
-        if self.method != "score" and not all(isinstance(sample, Rankings) for sample in self.samples):
+        if self.method == "score" and self.statistic is None:
+            return "no evidence either way"
+        if not all(isinstance(sample, Rankings) for sample in self.samples):
             # All that rank sums can show: a modest difference would look the same.
             return verdict(self.log10).replace("that the groups agree", "for one consensus over unrelated ones")
         return verdict(self.log10)
@@ -135,7 +137,7 @@ def score_factor(groups: Sequence[Rankings], scores: Scores) -> BayesFactor:
     "The score Bayes factor for groups with these scores."
     if not scores.comparable:
         return BayesFactor(tuple(groups), Prior(), None, "score", 0.0, 0.0, (INCOMPARABLE,))
-    statistic = score_statistic(scores.values, scores.counts, pooled=not scores.matched)
+    statistic = score_statistic(scores.tested, scores.counts, pooled=not scores.matched)
     log10, notes = float(log_score_factor(statistic) / np.log(10)), (MATCHED,) if scores.matched else ()
     return BayesFactor(tuple(groups), Prior(), None, "score", log10, 0.0, notes, statistic)
 

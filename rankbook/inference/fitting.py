@@ -6,10 +6,10 @@
 __all__ = ['Summary', 'Fit', 'fit', 'maximize']
 
 # %% ../../nbs/85g_fitting.ipynb #dfa8629a
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import hypot, log
+from math import hypot, lgamma, log
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,12 @@ from ..data.rankings import Rankings, check_rankings
 from ..display import Report
 from .correction import loosened
 from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
-from .search import search
+from .resolving import resolve, with_unopposed_gaps
+from .search import AGREEMENT, search
 from ..models.catalog import family_of
 from ..models.family import Family
-from ..models.model import Model, as_mixture, group_tables
+from ..models.model import Member, Model, as_mixture, group_tables
+from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed, whole_number
 
 # %% ../../nbs/85g_fitting.ipynb #c78603c4
@@ -54,7 +56,8 @@ class Fit(Report):
     trace : array
         The log-likelihood after each step of the climb that ended best.
     start_log_likelihoods : array
-        What each independent start reached. `starts_at_best` counts those that agree with the result.
+        What each independent start reached. If the best fit came of crossing their results, or from an initial model,
+        that counts as one more. `starts_at_best` counts those that agree with the result.
     boundary : tuple
         The (group, parameter, limit) of each estimate that is at 0, or very large or infinite.
     rows_error : float or None
@@ -72,6 +75,8 @@ class Fit(Report):
     start_log_likelihoods: Floats
     boundary: tuple[Edge, ...]
     rows_error: float | None = None
+    _infinite: tuple[Edge, ...] = ()
+    _selection_notes: tuple[str, ...] = ()
 
     @property
     def n_parameters(self) -> int:
@@ -84,9 +89,22 @@ class Fit(Report):
         return -2 * self.log_likelihood + self.n_parameters * log(self.data.n_judges)
 
     @property
+    def adjusted_bic(self) -> float:
+        "BIC plus 2 ln t! for each modal ranking, which is a choice among t! of them. `select` goes by this."
+        modal_rankings = self.groups if self.family.modal else 0
+        return self.bic + 2 * lgamma(self.data.n_items + 1) * modal_rankings
+
+    @property
+    def icl(self) -> float:
+        "The adjusted BIC plus twice the entropy of the memberships. It favours groups that are well apart."
+        if self.groups + self.noise == 1:
+            return self.adjusted_bic
+        return self.adjusted_bic + 2 * float(self.data.counts @ scipy.special.entr(self.memberships).sum(axis=1))
+
+    @property
     def starts_at_best(self) -> int:
-        "How many of the independent starts came within 0.05 of the best log-likelihood."
-        return int((self.start_log_likelihoods > self.trace[-1] - 0.05).sum())
+        "How many of the starts came within 0.05 of the best log-likelihood."
+        return int((self.start_log_likelihoods > self.trace[-1] - AGREEMENT).sum())
 
     @property
     def exact(self) -> bool:
@@ -111,8 +129,22 @@ class Fit(Report):
 
     @cached_property
     def memberships(self) -> pd.DataFrame:
-        "The probability of each group (columns) for each row. Join it to the judges with `data.judges.join(...)`."
+        """The probability of each group (columns) for each row. Join it to the judges with `data.judges.join(...)`.
+
+        A row may stand for many judges, so use `profile` to average it.
+        """
         return self.predict(self.data)
+
+    def profile(self, by: Any = None) -> pd.DataFrame:
+        """The share of judges in each of the model's groups (columns), for each value of `by` (rows).
+
+        `by` is as for `Rankings.groupby`; judges with no value get a row of their own. Without it, there is one row
+        for all the judges. Each row of the data counts for as many judges as gave it.
+        """
+        labels = pd.Series("all judges", self.data.index) if by is None else self.data.group_labels(by)
+        judges = self.memberships.mul(self.data.counts, axis=0).groupby(labels.array, dropna=False, observed=True).sum()
+        judges = judges[judges.sum(axis=1) > 0]
+        return judges.div(judges.sum(axis=1), axis=0).rename_axis(index=labels.name, columns="group")
 
     def predict(self, data: Rankings) -> pd.DataFrame:
         "The memberships of new judges, from complete or incomplete rankings."
@@ -121,21 +153,13 @@ class Fit(Report):
     @property
     def notes(self) -> tuple[str, ...]:
         "What a reader of the estimates should know."
-        notes = []
-        for limit, words in [(np.inf, "very large or infinite (a finite value stands in)"), (0.0, "at 0")]:
-            named = [
-                edge.parameter + f" of group {edge.group}" * (self.groups + self.noise > 1)
-                for edge in self.boundary
-                if edge.limit == limit
-            ]
-            if named:
-                more = f" and {len(named) - 8} more" * (len(named) > 8)
-                notes.append(f"Boundary estimate, {words}: {', '.join(named[:8])}{more}.")
+        notes = [*self._selection_notes, *_boundary_notes(self)]
         if not self.converged:
             notes.append("The fit did not converge: the likelihood was still rising, very slowly.")
         if (starts := len(self.start_log_likelihoods)) > 1:
-            advice = " A better fit may exist; try more with starts=." * (self.starts_at_best < 2)
-            notes.append(f"{self.starts_at_best} of {starts} starts reached this log-likelihood.{advice}")
+            notes.append(f"{self.starts_at_best} of {starts} starts reached this log-likelihood.")
+            if self.starts_at_best < 2:
+                notes[-1] += " A better fit may exist; try more with starts=."
         if self.rows_error is not None:
             notes.append(
                 "The estimates maximise an approximate likelihood of the incomplete rows, corrected by simulation."
@@ -144,7 +168,7 @@ class Fit(Report):
             what = "Log Z is" if self.rows_error is None else "The rows' probabilities are"
             error = f"the log-likelihood has standard error {self.log_likelihood_error:.2g}"
             notes.append(f"{what} estimated by importance sampling; {error}.")
-        return (*notes, *_never_compared(self.data))
+        return (*notes, *_unlinked_notes(self))
 
     def summary(self) -> Summary:
         "The groups, their parameters, and anything to beware of."
@@ -153,11 +177,29 @@ class Fit(Report):
         heading = f"{self.name}, fitted to {self.data.n_judges:,} judges: {likelihood}, {size}, BIC {self.bic:.2f}"
         return Summary(heading, *group_tables(self.model), self.notes)
 
+    @cached_property
+    def _neighborhood(self) -> Any:
+        from rankbook.inference.neighborhood import Neighborhood
+
+        if not self.groups:
+            raise ValueError("Noise alone has no parameters, so there are no intervals.")
+        return Neighborhood(self)
+
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
-        "Each estimate with its standard error and a confidence interval, given the modal rankings."
+        "Each estimate with a standard error and a confidence interval, which hold even if the model is wrong."
         from rankbook.inference.uncertainty import intervals
 
         return intervals(self, level)
+
+    def contrast(self, first: Hashable, second: Hashable, level: float = 0.95, group: int | None = None) -> pd.Series:
+        """How much more the `first` item is liked than the `second`: `estimate`, `standard_error`, `lower`, `upper`.
+
+        For Plackett–Luce it is the log of the ratio of their worths, and for the angle model the difference in −κθ.
+        It is NaN if the data do not link the two. In a mixture it is that of one `group`, or else the groups' average.
+        """
+        from rankbook.inference.uncertainty import contrast
+
+        return contrast(self, first, second, level, group)
 
     def bootstrap(self, n: int = 200, rng: Seed = 0, n_jobs: int | None = None) -> Any:
         "Fit again to `n` resamples of the judges, to see how stable the groups and their modal rankings are."
@@ -175,14 +217,39 @@ class Fit(Report):
         return self.summary()._parts()
 
 
-def _never_compared(data: Rankings) -> list[str]:
-    rows = data.distinct.rows
-    if not rows.unseen.all():
-        return []
-    seen = scipy.sparse.csr_array(rows.ranks > 0, dtype=np.int64)
-    count, labels = scipy.sparse.csgraph.connected_components(seen.T @ seen)
-    apart = [str(item) for item, label in zip(data.items, labels, strict=True) if label != np.bincount(labels).argmax()]
-    return [f"No judge compared {', '.join(apart)} with the other items, so the data cannot place them."] * (count > 1)
+def _members(fit: Fit) -> list[Member]:
+    return [part for part in as_mixture(fit.model).components if isinstance(part, Member)]
+
+
+def _listing(names: Sequence[Any], most: int = 8) -> str:
+    listed = ", ".join(map(str, names[:most]))
+    return listed if len(names) <= most else f"{listed} and {len(names) - most} more"
+
+
+def _boundary_notes(fit: Fit) -> Iterator[str]:
+    members = _members(fit)
+    named: dict[str, list[str]] = {"infinite": [], "very large, and perhaps infinite": [], "at 0": []}
+    for edge in fit.boundary:
+        words = "at 0"
+        if edge.limit:
+            words = "infinite" if edge in fit._infinite else "very large, and perhaps infinite"
+        named[words].append(f"{edge.parameter} of group {edge.group}" if fit.groups + fit.noise > 1 else edge.parameter)
+    yield from (f"Boundary estimate, {words}: {_listing(names)}." for words, names in named.items() if names)
+    if fit._infinite and fit.family.name == "weighted-kendall":
+        yield "These weights act in products, so those beside an infinite one may tend to 0: read only their ratios."
+    for g, member in enumerate(members, 1):
+        sides, where = member._resolution.sides, f" of group {g}" if fit.groups + fit.noise > 1 else ""
+        if isinstance(fit.family, ScoreFamily) and fit.family.direction_only(member._resolution):
+            yield f"The θ{where} shows only which items are infinitely ahead of which. Use contrast for the rest."
+        elif np.isinf(sides).any() and (sides == 0).sum() > 1:
+            apart = [item for item, side in zip(member.items, sides, strict=True) if side != 0]
+            yield f"The finite scores{where} are scaled among themselves, without {_listing(apart)}."
+
+
+def _unlinked_notes(fit: Fit) -> Iterator[str]:
+    for member in _members(fit)[:1]:
+        if apart := [item for item, label in zip(member.items, member._resolution.sets, strict=True) if label]:
+            yield f"No judge compared {_listing(apart)} with the other items, so estimates compare only within a set."
 
 # %% ../../nbs/85g_fitting.ipynb #f73f778e
 def fit(
@@ -214,7 +281,8 @@ def fit(
     n_jobs : int, optional
         Workers for the starts, as in joblib. The result does not depend on it.
     starts : int, optional
-        How many independent searches to make. By default, from 3 to 12: until three agree.
+        How many independent searches to make. By default, until three agree or the search's budget ends, which is at
+        30 starts or sooner.
     initial : list of models, optional
         Models of this family, with no more groups, to search from as well. The fit is at least as good as each.
 
@@ -252,10 +320,14 @@ def maximize(
         state, reached = search(problem.em, groups, starts, np.random.default_rng(rng), n_jobs, known)
     else:
         state, reached = problem.em.expect([], np.ones(1))._replace(converged=True), []
-    state = loosened(problem.em, state)
+    searched, state = state.log_likelihood, loosened(problem.em, state)
+    reached = [state.log_likelihood if height == searched else height for height in reached]
     trace = np.array(state.trace or [state.log_likelihood])
-    state, edges = settle_on_edges(problem, largest_first(refine(problem.em, state)))
-    (value, rows_error), model = log_likelihood(problem, state), problem.model(state)
-    return Fit(
-        data, family, groups, noise, model, value, state.converged, trace, np.array(reached), tuple(edges), rows_error
-    )
+    state, edges, limits = settle_on_edges(problem, largest_first(refine(problem.em, state)))
+    value, rows_error = log_likelihood(problem, state)
+    limits = with_unopposed_gaps(problem.em, state, limits, problem.items)
+    model = problem.model(state, resolve(problem.em, state, limits))
+    infinite = tuple(Edge(g, limit.name, np.inf) for g, own in enumerate(limits, 1) for limit in own)
+    boundary = tuple(dict.fromkeys([*edges, *infinite]))
+    found = (model, value, state.converged, trace, np.array(reached), boundary, rows_error, infinite)
+    return Fit(data, family, groups, noise, *found)

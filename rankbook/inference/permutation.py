@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from .judge_scores import Scores
-from .score_factor import spread_of
+from .score_factor import spread_of, steadied_counts
 from ..numerics.runtime import Floats, Ints, kernel
 
 # %% ../../nbs/88d_permutation.ipynb #1bc29bd1
@@ -75,7 +75,7 @@ def normal_sums(scores: Floats, counts: Ints | Floats, deals: int, rng: np.rando
 
 def _normal_deals(scores: Floats, counts: Ints, pooled: bool, deals: int, rng: np.random.Generator) -> Floats:
     shares = counts.sum(axis=0) / counts.sum()
-    weights = np.outer(counts.sum(axis=1), shares) if pooled else counts
+    weights = np.outer(counts.sum(axis=1), shares) if pooled else steadied_counts(scores, counts)
     free = np.stack([normal_sums(scores, own, deals, rng) for own in weights.T], axis=1)
     totals = free - shares[:, None] * free.sum(axis=1, keepdims=True)
     return np.concatenate([totals, np.broadcast_to(weights.T @ scores**2, totals.shape)], axis=2)
@@ -96,7 +96,7 @@ class Shuffled(NamedTuple):
 
 def shuffle_test(scores: Scores, rng: np.random.Generator) -> Shuffled:
     "The test that the groups have the same mean scores."
-    centered, counts, pooled = scores.centered * scores.comparable, scores.counts, not scores.matched
+    centered, counts, pooled = scores.tested * scores.comparable, scores.counts, not scores.matched
     n, t, observed = counts.sum(axis=0)[:, None].astype(float), centered.shape[1], group_sums(centered, counts)
     if pooled and (listed := _every_deal(centered, counts)):
         how, (sums, chances) = "exact", listed

@@ -16,9 +16,20 @@ from ..data.rankings import Rankings
 from .correction import corrected
 from .em import EM, State
 from ..models.catalog import model_of
-from ..models.family import Component, Family, fixed_bounds
-from ..models.model import Member, Mixture, Model, Uniform, as_mixture, check_measured, mix, uniform_logpmf
+from ..models.family import Component, Family, Limit, fixed_bounds
+from rankbook.models.model import (
+    Member,
+    Mixture,
+    Model,
+    Uniform,
+    as_mixture,
+    check_measured,
+    mix,
+    resolved_parameters,
+    uniform_logpmf,
+)
 from ..models.observed import Observed
+from ..models.resolution import Resolution
 from ..numerics.rows import Rows, ranks_of
 from ..numerics.runtime import Ints
 
@@ -50,19 +61,20 @@ class Problem:
         alike = ((rows.ranks == ranks) | (rows.ranks == 0)).all(axis=1) & (rows.unseen == self.rows.unseen[row])
         return row_name(self.data.index, int(np.argmax(alike * rows.n_ranked)))
 
-    def model(self, state: State) -> Model:
+    def model(self, state: State, resolutions: Sequence[Resolution]) -> Model:
         "The frozen model that a state stands for, with its items in the data's order."
         back, items = self.columns.argsort(), self.data.items
         parts: list[Model] = [
-            model_of(self.family, _with_columns(self.family, c, back), items) for c in state.components
+            model_of(self.family, _with_columns(self.family, component, back), items, resolution.with_columns(back))
+            for component, resolution in zip(state.components, resolutions, strict=True)
         ]
         parts += [Uniform(items)] * self.em.noise
         return parts[0] if len(parts) == 1 else Mixture(parts, state.proportions)
 
-    def parameters(self, component: Component) -> dict[str, float]:
-        "A component's parameters by name, in the data's order of items."
+    def parameters(self, component: Component, resolution: Resolution) -> dict[str, float]:
+        "A component's parameters by name. They, like `resolution`, are in the data's order of items."
         family, items = self.family.for_items(self.data.items), self.data.items
-        return family.parameters(_with_columns(family, component, self.columns.argsort()), items)
+        return resolved_parameters(family, _with_columns(family, component, self.columns.argsort()), items, resolution)
 
     def state(self, model: Model, groups: int) -> State:
         "A state with the model's likelihood. Missing groups are split off its first, and missing noise is all but 0."
@@ -105,9 +117,10 @@ def _against_the_mode(em: EM, state: State, g: int, component: Component) -> flo
     return float((state.memberships[g] * em.counts) @ (em.observed.logpmf(component) - mode))
 
 
-def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge]]:
-    "Move estimates to the edges where they belong, and list them."
+def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge], list[list[Limit]]]:
+    "The state with its estimates moved to the edges, the estimates at or near one, and each group's infinite limits."
     em, family, edges = problem.em, problem.family, []
+    infinite: list[list[Limit]] = [[] for _ in state.components]
     slack = 1e-9 + 1e-13 * abs(state.log_likelihood)
     if abs(state.log_likelihood - em.counts @ uniform_logpmf(problem.rows)) < 1e-7:  # no signal at all
         lower = fixed_bounds(family, em.t)[0]
@@ -118,27 +131,26 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge]]:
         order, values, _ = state.components[g]
         if em.observed.smoothed and not family.modal:  # a blank may have most of the ranks to cross, not just one
             values = values * em.t / 10
-        for name, limit, move in list(family.limits(Component(order, values), problem.items)):
-            current = state.components[g]
-            moved = Component(current.order, move(current.values))
-            if np.array_equal(moved.values, current.values):
-                edges.append(Edge(g + 1, name, limit))
-                continue
+        for edge in list(family.limits(Component(order, values), problem.items)):
+            name, limit, current = edge.name, edge.limit, state.components[g]
+            moved = Component(current.order, edge.move(current.values))
             trial = em.swap(state, g, moved)
             gain = trial.log_likelihood - state.log_likelihood
             if family.sampled(em.t) and not em.observed.smoothed:
                 gain = _against_the_mode(em, state, g, moved) - _against_the_mode(em, state, g, current)
                 gain += 1e-6 * em.n_judges
+            reached = gain >= -slack or np.array_equal(moved.values, current.values)
             if gain >= -slack:
                 state = trial._replace(trace=state.trace, converged=state.converged)
-            if gain >= -slack or (
+            if reached and limit:
+                infinite[g].append(edge)
+            if reached or (
                 limit and (gain > -0.02 or family.parameters(current, problem.items).get(name, 0) > family.large)
             ):
                 edges.append(Edge(g + 1, name, limit))
     names: Sequence[int | str] = [*range(1, len(state.components) + 1), "noise"]
-    return state, edges + [
-        Edge(names[g], "proportion", 0.0) for g in np.flatnonzero(state.proportions * em.n_judges < 0.01).tolist()
-    ]
+    empty = np.flatnonzero(state.proportions * em.n_judges < 0.01).tolist()
+    return state, edges + [Edge(names[g], "proportion", 0.0) for g in empty], infinite
 
 
 def refine(em: EM, state: State) -> State:

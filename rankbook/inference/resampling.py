@@ -17,7 +17,9 @@ import scipy
 from ..data.rankings import Rankings
 from ..display import Report
 from .fitting import Fit
+from .uncertainty import bias_corrected_limits, percentile_limits, within_range
 from ..models.model import Member, Mixture, Model, as_mixture, group_tables
+from ..models.scores import ScoreFamily
 from ..numerics.runtime import Seed, parallel_map, tails, whole_number
 
 # %% ../../nbs/54_bootstrap.ipynb #9325767b
@@ -34,7 +36,7 @@ def align(model: Model, like: Fit) -> Model:
 def _replicate(fit: Fit, seed: int) -> Model:
     rng, (rows, counts) = np.random.default_rng(seed), fit.data.distinct
     drawn = rng.multinomial(fit.data.n_judges, counts / counts.sum())
-    resample = Rankings(fit.data.items, rows, drawn, pd.DataFrame(index=range(len(rows))))
+    resample = Rankings._of_rows(fit.data.items, rows, drawn)
     return align(fit.refit(resample, rng).model, fit)
 
 # %% ../../nbs/54_bootstrap.ipynb #43452d7f
@@ -67,22 +69,57 @@ class Bootstrap(Report):
         "A row for each resample, and a column for each (group, parameter)."
         return pd.DataFrame([_estimates(model) for model in self.models])
 
-    def intervals(self, level: float = 0.95) -> pd.DataFrame:
-        "Each estimate, with the standard deviation and the central range of its replicates."
-        tail = tails(level)[0]
-        spread = {"lower": self.replicates.quantile(tail), "upper": self.replicates.quantile(1 - tail)}
-        return pd.DataFrame({"estimate": _estimates(self.fit.model), "standard_error": self.replicates.std(), **spread})
-
-    def _orderings(self, group: int) -> list[tuple[Hashable, ...]]:
+    def _members(self, group: int) -> list[Member]:
+        "One group of the original fit, and then of each resample."
         parts = [as_mixture(model).components[group - 1] for model in (self.fit.model, *self.models)]
-        return [part.ordering for part in parts if isinstance(part, Member)]
+        return [part for part in parts if isinstance(part, Member)]
+
+    @cached_property
+    def _degenerate(self) -> pd.DataFrame:
+        groups = range(1, self.fit.groups + 1)
+        return pd.DataFrame({g: [part._resolution.degenerate for part in self._members(g)[1:]] for g in groups})
+
+    def _direction_only(self, group: int) -> bool:
+        family = self.fit.family
+        return isinstance(family, ScoreFamily) and family.direction_only(self._members(group)[0]._resolution)
+
+    @property
+    def n_degenerate(self) -> int:
+        "How many resamples gave an infinite estimate, or left some item unlinked."
+        return int(self._degenerate.any(axis=1).sum())
+
+    def intervals(self, level: float = 0.95) -> pd.DataFrame:
+        """Each estimate, with the standard deviation of its replicates and their central range, widened for bias.
+
+        `degenerate` counts the resamples in which the group had an infinite or unknown estimate. If there are any, the
+        interval is the plain central range, and an unknown replicate counts against both limits. No resample can move
+        an estimate off infinity, so such a one gets the interval of `Fit.intervals`.
+        """
+        estimates, rows = _estimates(self.fit.model), []
+        stuck = {edge.group for edge in self.fit._infinite}
+        profiled = self.fit.intervals(level) if stuck and self.fit.exact else None
+        for (group, name), estimate in zip(estimates.index, estimates, strict=True):
+            draws = self.replicates[group, name].to_numpy()
+            floor, ceiling = (0.0, 1.0) if name == "proportion" else self.fit.family.parameter_range(name)
+            error = draws.std(ddof=1) if np.isfinite(draws).all() else np.inf
+            degenerate = self._degenerate[group].sum() if group in self._degenerate else 0
+            if degenerate:  # such resamples are not on the estimate's scale, and would pass for bias
+                low, high = percentile_limits(draws, tails(level))
+            else:
+                low, high = bias_corrected_limits(draws, estimate, level)
+            own = group in stuck and name != "proportion"
+            if own and (np.isinf(estimate) or low == high or self._direction_only(group)):
+                error = np.nan
+                low, high = (floor, ceiling) if profiled is None else profiled.loc[(group, name), ["lower", "upper"]]
+            rows.append((estimate, error, *within_range(low, high, estimate, floor, ceiling), degenerate))
+        return pd.DataFrame(rows, estimates.index, ["estimate", "standard_error", "lower", "upper", "degenerate"])
 
     @property
     def ordering_stability(self) -> pd.DataFrame:
         "For each group, the share of resamples with the same modal ordering, and its commonest rival."
         rows = []
         for group in range(1, self.fit.groups + 1):
-            original, *found = (" > ".join(map(str, ordering)) for ordering in self._orderings(group))
+            original, *found = (part.ordering_text for part in self._members(group))
             shares = pd.Series(found).value_counts(normalize=True)
             rivals = [*shares.drop(original, errors="ignore").items(), ("", 0.0)]
             rows.append((original, shares.get(original, 0.0), *rivals[0]))
@@ -90,12 +127,17 @@ class Bootstrap(Report):
         return pd.DataFrame(rows, groups, ["ordering", "stability", "rival", "rival_share"])
 
     def rank_stability(self, group: int = 1) -> pd.DataFrame:
-        "The share of resamples in which each item (row) has each place (column) in one group's modal ordering."
+        """The share of resamples in which each item (row) has each place (column) in one group's modal ordering.
+
+        Where a resample leaves places open, by a tie or by not linking some items, they are shared evenly.
+        """
         if whole_number(group, "group") > self.fit.groups:
             raise ValueError(f"There is no group {group}; the groups are 1 to {self.fit.groups}.")
-        original, *found = self._orderings(group)
-        places = pd.DataFrame(found, columns=pd.RangeIndex(1, len(original) + 1, name="rank"))
-        return places.apply(lambda column: column.value_counts(normalize=True)).reindex(list(original)).fillna(0.0)
+        original, *found = self._members(group)
+        places = sum(part._resolution.places(part.component.order) for part in found) / len(found)
+        items = pd.Index(original.items, tupleize_cols=False)
+        ranks = pd.RangeIndex(1, len(items) + 1, name="rank")
+        return pd.DataFrame(places, items, ranks).iloc[original.component.order]
 
     @cached_property
     def judge_stability(self) -> pd.DataFrame:
@@ -106,6 +148,8 @@ class Bootstrap(Report):
 
     def _parts(self) -> list[str | pd.DataFrame]:
         parts = [f"{len(self.models)} resamples of {self.fit.name}", self.ordering_stability, self.intervals()]
+        if self.n_degenerate:
+            parts.append(f"{self.n_degenerate} resamples were degenerate, with an infinite or unknown estimate.")
         if isinstance(self.fit.model, Mixture):
             steady = self.fit.data.counts @ (self.judge_stability["stability"] >= 0.9) / self.fit.data.n_judges
             parts.append(f"{steady:.0%} of the judges keep their group in at least 90% of the resamples.")

@@ -4,14 +4,13 @@
 
 # %% auto #0
 __all__ = ['AGREEMENT', 'STARTS_TO_AGREE', 'MOST_STARTS', 'from_memberships', 'random_start', 'judges_start', 'attempt',
-           'fresh_attempt', 'follow_suggestions', 'rivals', 'better_neighbor', 'climb', 'kick', 'cross', 'recombine',
-           'Effort', 'effort', 'explore', 'search']
+           'fresh_attempt', 'follow_suggestions', 'rivals', 'better_neighbor', 'climb', 'kick', 'cross', 'jostled',
+           'split', 'recombine', 'Effort', 'effort', 'explore', 'search']
 
 # %% ../../nbs/51_search.ipynb #98087a85
 from collections.abc import Sequence
 from copy import copy
 from functools import partial
-from itertools import combinations
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
@@ -195,6 +194,11 @@ def kick(em: EM, pool: Sequence[State], rng: np.random.Generator) -> State:
     return em.swap(state._replace(proportions=0.9 * state.proportions + 0.1 / len(state.proportions)), g, component)
 
 # %% ../../nbs/51_search.ipynb #d2be2156
+def _without(state: State, g: int) -> tuple[list[Component], Floats]:
+    proportions = np.delete(state.proportions, g)
+    return [*state.components[:g], *state.components[g + 1 :]], proportions / proportions.sum()
+
+
 def cross(em: EM, first: State, second: State) -> State:
     "A state with the most useful groups of two others, and as many groups as each."
     groups = len(first.components)
@@ -207,32 +211,62 @@ def cross(em: EM, first: State, second: State) -> State:
             return state
         others = np.maximum(1 - state.memberships, 1e-12)
         change = np.log(others) @ em.counts - em.n_judges * np.log(others @ em.counts / em.n_judges)
-        least_missed = int(change[: len(components)].argmax())
-        components = [part for g, part in enumerate(state.components) if g != least_missed]
-        proportions = np.delete(state.proportions, least_missed)
+        components, proportions = _without(state, int(change[: len(components)].argmax()))
 
 
-def _best_first(states: Sequence[State], most: int | None = 8) -> list[State]:
-    "The highest states that are on different hills."
-    states = sorted(states, key=_height, reverse=True)
-    gaps = -np.diff([state.log_likelihood for state in states], prepend=np.inf)
-    return [state for state, gap in zip(states, gaps, strict=True) if gap > _SAME][:most]
+_POOL = 16
+_WAYS = {"split": 0.45, "jostled cross": 0.3, "cross": 0.1, "kick": 0.15}
 
 
-def recombine(em: EM, pool: list[State], patience: int, work: float) -> list[State]:
-    "The pool after crossing its best pairs, until `patience` crosses in a row bring no new best or `work` is spent."
-    tried: set[tuple[float, float]] = set()
+def _one_of_the_better(pool: Sequence[State], chance: float, rng: np.random.Generator) -> State:
+    return pool[min(rng.geometric(chance), len(pool)) - 1]
+
+
+def jostled(state: State, rng: np.random.Generator) -> State:
+    "The state with a random move, more often a short one, made in every modal ranking."
+    moves = neighbor_moves(len(state.components[0].order))
+    picks = (rng.geometric(min(5 / len(moves), 0.5), len(state.components)) - 1) % len(moves)
+    moved = (Component(part.order[moves[k]], part.values) for part, k in zip(state.components, picks, strict=True))
+    return state._replace(components=tuple(moved))
+
+
+def split(em: EM, state: State, rng: np.random.Generator) -> State:
+    "The state with one scattered group cut in two, and another group removed."
+    rows, groups = em.observed.rows, len(state.components)
+    weights = state.memberships[:groups] * em.counts + 1e-9
+    centers = weights @ rows.mean_ranks / weights.sum(axis=1, keepdims=True)
+    scatter = weights @ np.vecdot(rows.mean_ranks, rows.mean_ranks) - weights.sum(axis=1) * np.vecdot(centers, centers)
+    chances = np.maximum(scatter, 1e-9) ** 2
+    g, direction = rng.choice(groups, p=chances / chances.sum()), rng.standard_normal(em.t)
+    deviations = rows.mean_ranks - centers[g]
+    for _ in range(3):  # power iteration turns the direction towards one in which the group spreads most
+        direction = (weights[g] * (deviations @ direction)) @ deviations / weights[g].sum()
+    halves = [weights[g] * (side + 1e-9) for side in (deviations @ direction > 0, deviations @ direction <= 0)]
+    parts = [em.family.start(rows, half / half.sum()) for half in halves]
+    if em.family.modal:
+        parts = [Component(part.order, state.components[g].values) for part in parts]
+    shares = np.append([state.proportions[g] / 2] * 2, np.delete(state.proportions, g))
+    larger = attempt(em, em.expect([*parts, *state.components[:g], *state.components[g + 1 :]], shares))
+    return em.expect(*_without(larger, int(rng.integers(2, groups + 1))))
+
+
+def recombine(em: EM, pool: list[State], patience: int, work: float, rng: np.random.Generator) -> list[State]:
+    "The pool after splits, crosses and kicks, until `patience` of them in a row bring no new best or `work` is spent."
     failures, limit = 0, em.spent + work
     while failures < patience and em.spent < limit:
-        pairs = [(pool[a], pool[b]) for a, b in sorted(combinations(range(len(pool)), 2), key=sum)]
-        untried = [(a, b) for a, b in pairs if (round(_height(a), 1), round(_height(b), 1)) not in tried]
-        if not untried:
-            break
-        first, second = untried[0]
-        tried.add((round(_height(first), 1), round(_height(second), 1)))
-        child = climb(em, attempt(em, cross(em, first, second)), limit)
+        first, second = _one_of_the_better(pool, 0.3, rng), _one_of_the_better(pool, 0.15, rng)
+        way = rng.choice(list(_WAYS), p=list(_WAYS.values()))
+        if way == "cross" and first is not second:
+            child = cross(em, first, second)
+        elif way == "jostled cross" and em.family.modal:
+            child = cross(em, first, jostled(second, rng))
+        elif way == "kick" and em.family.modal:
+            child = kick(em, pool, rng)
+        else:
+            child = split(em, first, rng)
+        child = climb(em, attempt(em, child), limit)
         failures = 0 if _height(child) > _height(pool[0]) + _SAME else failures + 1
-        pool = _best_first([*pool, child])
+        pool = _best_first([*pool, child], _POOL)
     return pool
 
 # %% ../../nbs/51_search.ipynb #290cd4c0
@@ -252,7 +286,7 @@ def effort(em: EM, groups: int) -> Effort:
     size = (each + 1) * groups + em.noise - 1
     work = min(size, 40 if each > 1 else 8) * max(2.4e4, min(40 * em.work, 1e5) - 1e4)
     if each == 1:
-        return Effort(4 * parts - 2, 1.2 * work, 14 * work)
+        return Effort(4 * parts - 2, 1.2 * work, max(12, 3 * groups) * work)
     return Effort(int(size * np.sqrt(len(neighbor_moves(em.t)) * parts) / 2), work, 6 * work)
 
 
@@ -282,8 +316,7 @@ def _start(em: EM, groups: int, alone: bool, seed: int) -> tuple[list[State], fl
 
 
 AGREEMENT = 0.05  # starts whose log-likelihoods are this close agree
-STARTS_TO_AGREE, MOST_STARTS = 3, 20
-_CROSSES_FOR_EACH_DISSENTER = 3
+STARTS_TO_AGREE, MOST_STARTS = 3, 30
 
 
 def _starts(
@@ -295,7 +328,7 @@ def _starts(
     start = partial(_start, em, groups, alone)
     ends: list[State] = []
     pool: list[State] = []
-    spent = 0.0
+    spent, needed = 0.0, max(STARTS_TO_AGREE, groups - 1) if em.family.modal else STARTS_TO_AGREE
 
     def agreeing() -> int:
         return sum(_height(end) > _height(pool[0]) - AGREEMENT for end in ends)
@@ -305,16 +338,16 @@ def _starts(
             return starts - len(ends)
         if spent >= budget.total:
             return 0
-        return min(max(STARTS_TO_AGREE - agreeing(), 0), MOST_STARTS - len(ends))
+        return min(max(needed - agreeing(), 0), MOST_STARTS - len(ends))
 
     while wanted():
         while batch := wanted():
             for found, work in parallel_map(start, seeds[len(ends) :][:batch], n_jobs if alone else 1, "Searching"):
                 ends.append(found[0])
-                pool, spent = _best_first([*pool, *found]), spent + work
+                pool, spent = _best_first([*pool, *found], _POOL), spent + work
         if groups > 1:  # a better state may come of this, and then the starts no longer agree
-            dissenters = len(ends) - agreeing()
-            pool = recombine(em, pool, _CROSSES_FOR_EACH_DISSENTER * dissenters, budget.total / 2)
+            patience = (len(ends) - agreeing()) * (groups * (groups - 1) // 2 if em.family.modal else 2)
+            pool = recombine(em, pool, patience, budget.total * groups / 6, rng)
     return ends, pool
 
 

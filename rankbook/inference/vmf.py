@@ -12,6 +12,7 @@ import numpy as np
 
 from ..data.rank_sums import RankSums, Sample, check_sample
 from ..models.angle import ANGLE, Angle
+from ..models.resolution import Resolution
 from ..numerics.bessel import mean_cosine
 
 # %% ../../nbs/21_vmf.ipynb #8817b5b4
@@ -44,17 +45,17 @@ def vmf_estimate(data: Sample) -> Angle:
     Warns
     -----
     RuntimeWarning
-        If the estimate is on a boundary: κ = 0 when all mean ranks are equal, and κ = 1e9, standing for infinity,
-        when all judges agree.
+        If the estimate is on a boundary: κ = 0 when all mean ranks are equal, and an infinite κ when
+        all judges agree.
     """
     sums = RankSums.of(check_sample(data))
     r = float(np.linalg.norm(sums.resultant)) / sums.n_judges
+    theta = dict(zip(sums.items, sums.sums.tolist(), strict=True))
     if r == 0:
-        kappa, flag = 0.0, "All mean ranks are equal, so there is no consensus: κ = 0 is a boundary estimate."
-    elif r > 0.999 and sums.unanimous:
-        kappa, flag = ANGLE.ceiling, "All judges agree, so κ has no finite estimate: 1e9 marks that boundary."
-    else:
-        kappa, flag = solve_kappa(min(r, 1 - 1e-15), sums.n_items), ""
-    if flag:
+        flag = "All mean ranks are equal, so there is no consensus: κ = 0 is a boundary estimate."
         warnings.warn(flag, RuntimeWarning, stacklevel=2)
-    return Angle(dict(zip(sums.items, sums.sums.tolist(), strict=True)), kappa)
+        return Angle(theta, 0.0)
+    if r > 0.999 and sums.unanimous:
+        warnings.warn("All judges agree, so the estimate of κ is infinite.", RuntimeWarning, stacklevel=2)
+        return Angle.of(ANGLE, Angle(theta, ANGLE.ceiling).component, sums.items, Resolution.unanimous(sums.sums))
+    return Angle(theta, solve_kappa(min(r, 1 - 1e-15), sums.n_items))

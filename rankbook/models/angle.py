@@ -17,11 +17,13 @@ from .costs import RankCostFamily, rank_sums
 from .distances import check_weights
 from .family import Component, remembered
 from .model import Member
+from .resolution import Resolution
 from .scores import ScoreFamily, check_scores
 from ..numerics import lattice
 from ..numerics.newton import Objective
 from ..numerics.rows import Rows, standardize
 from ..numerics.runtime import Floats, Ints, kernel
+from ..numerics.sphere import direction
 
 # %% ../../nbs/20_angle.ipynb #7f147a2e
 @cache
@@ -109,9 +111,23 @@ class AngleFamily(ScoreFamily, RankCostFamily):
     def mean_features(self, component: Component, statistics: Floats) -> Floats:
         return -statistics
 
-    def parameters(self, component: Component, items: Sequence[Hashable]) -> dict[str, float]:
-        kappa, theta = _length_and_direction(component.values)
-        return {"κ": kappa} | {f"θ {item}": score for item, score in zip(items, theta.tolist(), strict=True)}
+    def parameter_names(self, items: Sequence[Hashable]) -> list[str]:
+        return ["κ", *(f"θ {item}" for item in items)]
+
+    def direction_only(self, resolution: Resolution) -> bool:
+        return bool(np.isinf(resolution.sides).any() and (resolution.sides == 0).sum() < 3)
+
+    def reported(self, values: Floats, resolution: Resolution) -> Floats:
+        eta, sides = np.zeros(values.shape), resolution.sides
+        for items in resolution.references:
+            differences = values[:, items] - values[:, items[:1]]  # exactly 0 where the scores are equal
+            eta[:, items] = differences - differences.mean(axis=1, keepdims=True)
+        kappa = np.full(len(eta), np.inf) if np.isinf(sides).any() else np.linalg.norm(eta, axis=1)
+        if self.direction_only(resolution):  # take the infinite gaps as equal
+            tiers = resolution.blocks_above[resolution.blocks]
+            theta = direction(np.sign(tiers[:, None] - tiers).sum(axis=1).astype(float))
+            return np.column_stack([kappa, np.tile(theta, (len(eta), 1))])
+        return np.column_stack([kappa, np.where(sides == 0, direction(eta), -sides)])
 
     def parameter_range(self, name: str) -> tuple[float, float]:
         return (0.0, np.inf) if name == "κ" else (-1.0, 1.0)
@@ -139,22 +155,26 @@ class Angle(Member):
 
     def __init__(self, theta: Any, kappa: float) -> None:
         items, values = check_scores(theta, "theta")
-        (length, direction), kappa = _length_and_direction(values), check_weights(kappa, 1, "kappa")[0]
+        (length, unit), kappa = _length_and_direction(values), check_weights(kappa, 1, "kappa")[0]
         if kappa and not length:
             raise ValueError("theta gives every item the same score, so it has no direction; kappa must then be 0.")
-        super().__init__(ANGLE, Component(direction.argsort(kind="stable"), kappa * direction), items)
-        vars(self).update(_polar=(float(kappa), direction))
+        super().__init__(ANGLE, Component(unit.argsort(kind="stable"), kappa * unit), items)
+        vars(self).update(_polar=(float(kappa), unit))
 
     @cached_property
     def _polar(self) -> tuple[float, Floats]:
-        return _length_and_direction(self.component.values)
+        parameters = self.parameters.to_numpy()
+        return float(parameters[0]), parameters[1:]
 
     @property
     def kappa(self) -> float:
-        "The concentration."
+        "The concentration. In a fit it is infinite if some gap between scores is."
         return self._polar[0]
 
     @property
     def theta(self) -> pd.Series:
-        "The consensus: a score for each item, the most negative being the most preferred. All 0 if there is none."
+        """The consensus: a score for each item, the most negative being the most preferred. All 0 if there is none.
+
+        In a fit, an item that is infinitely far from the rest has ±infinity, and the rest have length 1.
+        """
         return pd.Series(self._polar[1].copy(), list(self.items), name="theta")

@@ -20,6 +20,7 @@ from .jumps import Cayley, Ulam
 from .kendall import Kendall
 from .model import Member
 from .plackett_luce import RACES, PlackettLuce
+from .resolution import Resolution
 from .rho import Rho, WeightedRho
 from .stagewise import CHOICES, CYCLES, CyclicStructure, PhiComponent
 from .weighted import WeightedDisplacement, WeightedKendall
@@ -46,7 +47,7 @@ class Mallows(Member):
     @property
     def concentration(self) -> float:
         "How fast probability falls with distance."
-        return float(self.component.values[0])
+        return float(self.parameters.iloc[0])
 
     @property
     def distance(self) -> str:
@@ -105,7 +106,7 @@ def family_of(family: str | Family) -> Family:
     return FAMILIES[family]
 
 
-def model_of(family: Family, component: Component, items: Iterable[Hashable]) -> Member:
+def model_of(family: Family, component: Component, items: Iterable[Hashable], resolution: Resolution) -> Member:
     "The frozen model for a component, of the class that goes with its family."
     classes = [model for model, families in _MODELS.items() if type(family) in map(type, families)]
-    return (classes[0] if classes else Member).of(family, component, items)
+    return (classes[0] if classes else Member).of(family, component, items, resolution)

@@ -74,11 +74,15 @@ class Accuracy(NamedTuple):
 
 
 class Limit(NamedTuple):
-    "An edge of the parameter space: a parameter's name, 0 or infinity, and a function that moves values there."
+    """An edge of the parameter space: a parameter's name, 0 or infinity, and a function that moves values there.
+
+    If the edge is an infinite gap between scores, `leaders` is how many items come before the gap.
+    """
 
     name: str
     limit: float
     move: Callable[[Floats], Floats]
+    leaders: int = 0
 
 
 def _with_value(k: int, value: float, values: Floats) -> Floats:
@@ -95,7 +99,7 @@ class Family:
     max_items : int
         More items than this are refused.
     ceiling : float
-        The largest value that a parameter may take; it stands for infinity.
+        The largest value that a parameter may take; it stands for infinity, and is reported as that.
     large : float
         A parameter above this is flagged as very large.
     modal : bool

@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from .family import Component
 from .model import Member
+from .resolution import Resolution
 from .scores import ScoreFamily, check_scores
 from ..numerics.newton import Objective
 from ..numerics.rows import Rows, ranks_of
@@ -118,9 +120,14 @@ class Races(ScoreFamily):
         table[left, q:] = self.rank_probabilities(Component(left, component.values[left]))
         return table
 
-    def parameters(self, component: Component, items: Sequence[Hashable]) -> dict[str, float]:
-        worth = np.exp(component.values.min() - component.values)
-        return {f"worth {item}": share for item, share in zip(items, (worth / worth.sum()).tolist(), strict=True)}
+    def parameter_names(self, items: Sequence[Hashable]) -> list[str]:
+        return [f"worth {item}" for item in items]
+
+    def reported(self, values: Floats, resolution: Resolution) -> Floats:
+        worth = np.tile(np.exp(resolution.sides), (len(values), 1))
+        for items in resolution.references:
+            worth[:, items] = scipy.special.softmax(-values[:, items], axis=1)
+        return worth
 
     def parameter_range(self, name: str) -> tuple[float, float]:
         return 0.0, 1.0
@@ -151,5 +158,8 @@ class PlackettLuce(Member):
 
     @property
     def worth(self) -> pd.Series:
-        "Each item's chance of coming first."
+        """Each item's chance of coming first.
+
+        In a fit, an unbeaten item has infinite worth beside the rest, and each linked set adds up to 1 by itself.
+        """
         return self.parameters.set_axis(list(self.items)).rename("worth")

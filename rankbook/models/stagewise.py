@@ -156,7 +156,7 @@ class _Staged(Member):
     @property
     def concentrations(self) -> Floats:
         "One concentration for each stage."
-        return self.component.values.copy()
+        return self.parameters.to_numpy()
 
 
 class PhiComponent(_Staged):

@@ -231,6 +231,7 @@ class Sums(NamedTuple):
 
 
 _NO_PAIRS, _NO_WEIGHTS, _ONE = np.zeros((0, 0)), np.zeros(0), np.ones(1)
+_EDGES_AT_ONCE = 1e8  # a compiled loop cannot be interrupted, so longer work is split
 
 
 @cache
@@ -250,6 +251,11 @@ def sweep(cost: Floats, pair: Floats | None = None, rows: Rows | None = None, we
     every, blank = _whole_lattice(len(cost))
     if rows is None:
         rows, weights = blank, _ONE
+    if len(rows) > 1 and len(rows) * rows.t * 2.0**rows.t > _EDGES_AT_ONCE and edges(rows) > _EDGES_AT_ONCE:
+        halves = slice(len(rows) // 2), slice(len(rows) // 2, None)
+        first, second = (sweep(cost, pair, rows[half], None if weights is None else weights[half]) for half in halves)
+        totals = np.append(first.log_weights, second.log_weights)
+        return Sums(totals, first.at_rank + second.at_rank, first.before + second.before)
     pair, weights = _NO_PAIRS if pair is None else pair, _NO_WEIGHTS if weights is None else weights
     totals, at_rank, before, underflowed = _sweep(cost, pair, every, rows.ranks, rows.kind, weights, SUM)
     if underflowed:

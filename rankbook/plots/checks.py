@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from ..inference.goodness import GoodnessOfFit
-from ..inference.selection import Selection
+from ..inference.selection import CRITERIA, Selection
 from rankbook.plots.style import (
     GRAY,
     axes_for,
@@ -28,7 +28,9 @@ from rankbook.plots.style import (
 # %% ../../nbs/78g_checks.ipynb #c0cc13e5
 @plot.register
 def bic_curves(selection: Selection, ax: Axes | None = None) -> Axes:
-    """How far each fit's BIC is above the best, by number of groups. Fits with a noise group are dashed and hollow.
+    """How far each fit's criterion is above the best, by number of groups.
+
+    Fits with a noise group are dashed and hollow, and those that were set aside are crossed out.
 
     Parameters
     ----------
@@ -38,13 +40,17 @@ def bic_curves(selection: Selection, ax: Axes | None = None) -> Axes:
     table = selection.table
     gaps, top = table["delta_bic"].to_numpy(), max(1.5 * table["delta_bic"].max(), 10)
     ticks = [0, 5, *(step * 10**power for power in range(1, 10) for step in ((1, 3) if top < 2e3 else (1,)))]
+    ticks += [-tick for tick in ticks[2:]]
+    name, aside, bottom = CRITERIA[selection.criterion], table[table["set_aside"] != ""], min(1.5 * gaps.min(), 0) - 1
+    crossed: dict[str, Any] = dict(ls="", marker="x", ms=10, color="black", label="set aside")
     if table["groups"].nunique() == 1:
         ax = axes_for(ax, 7.0, inches_for(len(table)) + 0.8)
         ax.plot(gaps, range(len(table)), ls="", **series_style(0))
+        ax.plot(aside["delta_bic"], aside.index, **crossed)
         label_items(ax, [fit.name for fit in selection.fits])
         ax.grid(axis="y", color="#EEEEEE")
         ax.set_xscale("symlog", linthresh=10)
-        ax.set(xticks=ticks, xlim=(-1, top), xlabel="BIC above the best")
+        ax.set(xticks=ticks, xlim=(bottom, top), xlabel=f"{name} above the best")
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     else:
         families = table["family"].unique().tolist()
@@ -58,12 +64,15 @@ def bic_curves(selection: Selection, ax: Axes | None = None) -> Axes:
                 )
         if table["noise"].any():
             ax.plot([], [], "o--", color=GRAY, mfc="white", label="with noise")
+        if len(aside):
+            ax.plot(aside["groups"], aside["delta_bic"], **crossed)
         ax.set_yscale("symlog", linthresh=10)
-        ax.set(yticks=ticks, ylim=(-1, top), ylabel="BIC above the best", xlabel="groups")
+        ax.set(yticks=ticks, ylim=(bottom, top), ylabel=f"{name} above the best", xlabel="groups")
         ax.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
         ax.xaxis.set_major_locator(MaxNLocator(integer=True))
         legend_beside(ax)
-    ax.set_title(f"Best: {plain(selection.best.name, 50)} (BIC {selection.best.bic:,.1f})", fontsize="medium")
+    value = getattr(selection.best, selection.criterion)
+    ax.set_title(f"Best: {plain(selection.best.name, 50)} ({name} {value:,.1f})", fontsize="medium")
     return ax
 
 # %% ../../nbs/78g_checks.ipynb #172183e8

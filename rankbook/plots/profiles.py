@@ -16,7 +16,6 @@ from matplotlib.ticker import MaxNLocator
 
 from ..inference.resampling import Bootstrap
 from ..models.catalog import WeightedMallows
-from ..models.family import fixed_bounds
 from ..models.model import Model, Uniform, as_mixture
 from ..models.stagewise import CyclicStructure, PhiComponent
 from ..numerics.runtime import Floats, tails
@@ -123,9 +122,9 @@ def weight_profiles(source: Any, ax: Axes | None = None) -> Axes:
         if isinstance(model, Uniform):
             ax.plot([], [], ls="", label=label)
             continue
-        infinite = model.component.values >= fixed_bounds(model.family, len(model.items))[1]
+        infinite = np.isinf(model.parameters.to_numpy())
         weights, places = np.where(infinite, np.nan, model.parameters), np.arange(1, len(infinite) + 1)
-        ordering = plain(" > ".join(shortened(item, 18) for item in model.ordering), 38, lines=4)
+        ordering = plain(model._spell(lambda item: shortened(item, 18)), 38, lines=4)
         ax.plot(places, weights, ms=6 if len(places) <= 20 else 3, label=f"{label}\n{ordering}", **style)
         for place in places[infinite]:
             above: dict[str, Any] = dict(xycoords=ax.get_xaxis_transform(), textcoords="offset points", ha="center")

@@ -33,7 +33,7 @@ def principal_plane(data: Rankings) -> Plane:
     "The plane in which the judges' rankings spread most."
     t = data.n_items
     sums, products = np.zeros(t), np.zeros((t, t))
-    for rows, counts in blocks(data):
+    for rows, counts in blocks(*data.distinct):
         preferences = -centered_scores(rows)
         sums += counts @ preferences
         products += (preferences.T * counts) @ preferences
