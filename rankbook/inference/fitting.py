@@ -21,7 +21,7 @@ from ..display import Report
 from .correction import loosened
 from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
 from .resolving import resolve, with_unopposed_gaps
-from .search import AGREEMENT, search
+from .starts import AGREEMENT, search
 from ..models.catalog import family_of
 from ..models.family import Family
 from ..models.model import Member, Model, as_mixture, group_tables
