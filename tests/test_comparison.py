@@ -147,3 +147,14 @@ def test_names_stay_text_in_every_figure_and_in_html():
 def test_bad_groups_are_refused(by, message):
     with pytest.raises(ValueError, match=message):
         rb.compare_groups(MODEL.sample(60, 0), by)
+
+
+def test_unanimous_groups_get_intervals_with_some_width():
+    report = rb.compare_groups(rb.Rankings.from_orderings(["ABC", "ABC"], counts=[9, 9]), ["x", "y"])
+    assert (report.differences["upper"] > 0.2).all() and report.cohesion["upper"].iloc[0] > 0.2
+
+
+def test_pairwise_p_values_go_below_the_number_of_deals():
+    """Otherwise Holm's adjustment over many pairs could find nothing."""
+    data, labels = joined(MODEL.sample(80, 0), MODEL.sample(80, 1), rb.Angle(-MODEL.theta, 3).sample(80, 2))
+    assert rb.compare_groups(data, labels).pairwise["adjusted_p_value"].min() < 1e-10

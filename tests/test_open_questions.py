@@ -93,6 +93,7 @@ def test_an_item_that_no_top_list_names_leaves_the_others_their_scores():
     lists = rb.Angle({"A": 1, "B": 2, "C": 4, "D": 5}, 2).sample(300, 0).top(2)
     padded = rb.Rankings.from_ranks(lists.ranks.assign(X=np.nan, Y=np.nan), unranked="last")
     fit = rb.fit(padded, "angle")
+    assert len(fit.boundary) == 1
     assert fit.model.ordering_text.endswith("> X = Y") and fit.model.theta[["X", "Y"]].tolist() == [np.inf, np.inf]
     ours, without = fit.intervals().iloc[1:5], rb.fit(lists, "angle").intervals().iloc[1:]
     for column in ("estimate", "lower", "upper"):

@@ -56,6 +56,7 @@ def compare_cohesion(scores: Scores, level: float, rng: np.random.Generator) -> 
         pool = rng.multinomial(_MOST_POOLED, pool / pool.sum()).astype(float)
     values, pool = values[pool > 0], pool[pool > 0]
     center, per_judge = pool @ values / pool.sum(), pool.sum() * cohesion_and_variance(values, pool[None])[1]
+    per_judge = np.where(per_judge > 1e-12, per_judge, 1)  # unanimous judges could still have had a dissenter
     borrowed, normal = per_judge / sizes / sizes, rng.standard_normal((_RESAMPLES, len(sizes)))
 
     alike = center @ center + normal * np.sqrt(per_judge / sizes)

@@ -25,6 +25,7 @@ from .factor import INCOMPARABLE, MATCHED, BayesFactor, bayes_factor, score_fact
 from .judge_scores import Scores, score_judges
 from .permutation import shuffle_test
 from .posteriors import Posterior, posterior
+from .score_factor import score_statistic
 from ..numerics.runtime import Floats, Seed, progress, tails
 
 # %% ../../nbs/32_comparing_groups.ipynb #031c7c1f
@@ -134,7 +135,11 @@ class Comparison(Report):
                 evidence = score_factor(two, scores)
             else:
                 evidence = bayes_factor(*two, prior=self.bayes_factor.prior, rng=rng, draws=500)
-            found.append((evidence.log10, shuffle_test(scores, rng).p_value))
+            test = shuffle_test(scores, rng)
+            p_value = test.p_value
+            if test.how != "exact" and p_value < 1.5 / len(test.chances):  # no deal was as extreme, so go by χ²
+                p_value = min(p_value, score_statistic(scores.tested, scores.counts, not scores.matched).p_value)
+            found.append((evidence.log10, p_value))
         table = pd.DataFrame(found or [(self.bayes_factor.log10, self.p_value)], self._pairs, ["log10_b21", "p_value"])
         holm = (table["p_value"].sort_values() * np.arange(len(pairs), 0, -1)).cummax().clip(upper=1)
         return table.assign(adjusted_p_value=holm)

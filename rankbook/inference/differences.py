@@ -10,13 +10,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from ..data.description import Description
 from .judge_scores import Scores, expected_scores
 from .permutation import Shuffled, group_sums, normal_sums
 from .score_factor import steadied_counts
 from ..numerics.meetings import count_meetings, linked_sets, solve_meetings
-from ..numerics.runtime import Floats
+from ..numerics.runtime import Floats, tails
 
 # %% ../../nbs/88f_differences_by_item.ipynb #6fd234bc
 _NORMAL_DRAWS = 2000
@@ -39,6 +40,7 @@ def greatest_gap(means: Floats, variances: Floats) -> Floats:
 # %% ../../nbs/88f_differences_by_item.ipynb #422b43e6
 def _means_and_variances(sums: Floats, scores: Scores) -> tuple[Floats, Floats]:
     n, pooled = scores.counts.sum(axis=0)[:, None], scores.counts.sum(axis=1) @ scores.tested**2 / scores.counts.sum()
+    pooled = np.where(pooled > 1e-12, pooled, 1)  # if all agree on an item, allow for one judge who is a rank off
     totals, squares = np.split(sums, 2, axis=-1)
     return totals / n, (squares - totals**2 / n + pooled) / n / n
 
@@ -91,7 +93,7 @@ def differences_and_margins(
     "Each pair's differences in mean rank, and the half-widths of their intervals. Pairs run (0, 1), (0, 2), ..."
     plain = not (scores.matched or scores.rows.unseen.any())
     means, variances, errors = _plain_means(scores, rng) if plain else _adjusted_means(scores, rng)
-    multiplier = np.quantile(greatest_gap(errors, variances[None]), level)
+    multiplier = max(np.quantile(greatest_gap(errors, variances[None]), level), scipy.special.ndtri(tails(level)[1]))
     if plain:
         if_alike = greatest_gap(*_means_and_variances(test.sums, scores))
         from_deals = np.quantile(if_alike, level, weights=test.chances, method="inverted_cdf")

@@ -20,10 +20,10 @@ from ..data.rankings import Rankings, check_rankings
 from ..display import Report
 from .correction import loosened
 from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
-from .resolving import resolve, with_unopposed_gaps
+from .resolving import resolve, supported_gaps
 from .starts import AGREEMENT, search
 from ..models.catalog import family_of
-from ..models.family import Family
+from ..models.family import Family, Limit
 from ..models.model import Member, Model, as_mixture, group_tables
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed, whole_number
@@ -303,6 +303,10 @@ def fit(
     return maximize(data, family, groups, noise, rng, n_jobs, starts, initial)
 
 
+def _as_edges(limits: Sequence[Sequence[Limit]]) -> tuple[Edge, ...]:
+    return tuple(Edge(g, limit.name, limit.limit) for g, own in enumerate(limits, 1) for limit in own)
+
+
 def maximize(
     data: Rankings,
     family: Family,
@@ -325,9 +329,9 @@ def maximize(
     trace = np.array(state.trace or [state.log_likelihood])
     state, edges, limits = settle_on_edges(problem, largest_first(refine(problem.em, state)))
     value, rows_error = log_likelihood(problem, state)
-    limits = with_unopposed_gaps(problem.em, state, limits, problem.items)
-    model = problem.model(state, resolve(problem.em, state, limits))
-    infinite = tuple(Edge(g, limit.name, np.inf) for g, own in enumerate(limits, 1) for limit in own)
-    boundary = tuple(dict.fromkeys([*edges, *infinite]))
+    supported = supported_gaps(problem.em, state, limits, problem.items)
+    model, infinite = problem.model(state, resolve(problem.em, state, supported)), _as_edges(supported)
+    unsupported = set(_as_edges(limits)) - set(infinite)
+    boundary = tuple(dict.fromkeys(edge for edge in (*edges, *infinite) if edge not in unsupported))
     found = (model, value, state.converged, trace, np.array(reached), boundary, rows_error, infinite)
     return Fit(data, family, groups, noise, *found)

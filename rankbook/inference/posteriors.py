@@ -130,10 +130,14 @@ class Posterior(Report):
             "There is little sign of a consensus: under this prior, random ranking explains the data as well.": (
                 self.log_evidence <= 0
             ),
+            "Some items were never compared with the others, so only the prior orders them.": self._unlinked(),
             "VI's intervals for κ are too narrow, often by half.": self.method == "vi",
             "The computation has not converged, so read these figures as rough.": not self.converged,
         }
         return tuple(caution for caution, applies in cautions.items() if applies)
+
+    def _unlinked(self) -> bool:
+        return isinstance(self.data, Rankings) and bool(self.data.describe().linked_sets.max() > 1)
 
     def _unanimous(self) -> bool:
         if isinstance(self.data, RankSums):

@@ -108,7 +108,13 @@ class Selection(Report):
         sampled = ["Some normalisers are estimated; see each fit's standard error."] * any(
             not f.exact for f in self.fits
         )
-        return [f"Best by {CRITERIA[self.criterion]}: {self.best.name}", self.table.head(12), *rest, *self.notes, *sampled]
+        return [
+            f"Best by {CRITERIA[self.criterion]}: {self.best.name}",
+            self.table.head(12),
+            *rest,
+            *self.notes,
+            *sampled,
+        ]
 
 
 def _choose(

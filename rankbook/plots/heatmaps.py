@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ..data.description import Description, describe
 from ..data.rankings import Rankings
-from ..models.model import Model
+from ..models.model import Member, Model
 from .style import DIVERGING, SEQUENTIAL, axes_for, inches_for, label_items, margin_for, plot
 
 # %% ../../nbs/78b_heatmaps.ipynb #bb74f3e5
@@ -69,6 +69,8 @@ def rank_heatmap(source: Any, ax: Axes | None = None) -> Axes:
     _draw_shares(ax, shares, SEQUENTIAL, float(np.nanmax(shares)), label, first_column=1)
     ax.xaxis.set_major_locator(MaxNLocator(13, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     ax.set_xlabel(axis)
+    if isinstance(source, Member) and source._resolution.sets.any():
+        ax.set_title("Not all items were linked,\nso the order between sets is arbitrary", fontsize="medium")
     return ax
 
 
