@@ -195,7 +195,7 @@ def _refit(around: Neighborhood, x: Floats, held: list[int], penalty: Floats) ->
     def loss(x: Floats) -> tuple[float, Floats]:
         value, gradient = around.surface(x)
         n = around.problem.em.n_judges
-        return n * (value - around.value) + penalty @ x**2 / 2, n * gradient + penalty * x
+        return float(n * (value - around.value) + penalty @ x**2 / 2), n * gradient + penalty * x
 
     best = scipy.optimize.minimize(loss, x, jac=True, bounds=scipy.optimize.Bounds(lower, upper), tol=1e-7)
     return float(best.fun - penalty @ best.x**2 / 2), best.x

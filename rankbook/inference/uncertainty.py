@@ -131,7 +131,7 @@ def intervals(fit: Fit, level: float = 0.95) -> pd.DataFrame:
             if not spread / 2 < error < 2 * spread:  # the parameter curves too much for its slope to tell
                 error = spread
         elif key in around.coordinates and fit.exact and floor == 0 and not estimate > 3 * z * error:
-            widening = (error / model_error) ** 2 if 0 < error < np.inf else 1.0
+            widening = (error / model_error) ** 2 if model_error < error < np.inf else 1.0
             (low, high), method = _profile_limits(around, key, widening * z * z / 2), "profile"
         elif not np.isfinite(error):
             low, high, method = floor, ceiling, "range"

@@ -106,7 +106,9 @@ def family_of(family: str | Family) -> Family:
     return FAMILIES[family]
 
 
-def model_of(family: Family, component: Component, items: Iterable[Hashable], resolution: Resolution) -> Member:
+def model_of(
+    family: Family, component: Component, items: Iterable[Hashable], resolution: Resolution | None = None
+) -> Member:
     "The frozen model for a component, of the class that goes with its family."
     classes = [model for model, families in _MODELS.items() if type(family) in map(type, families)]
     return (classes[0] if classes else Member).of(family, component, items, resolution)
