@@ -197,7 +197,7 @@ class Fit(Report):
         For Plackett–Luce it is the log of the ratio of their worths, and for the angle model the difference in −κθ.
         It is NaN if the data do not link the two. In a mixture it is that of one `group`, or else the groups' average.
         """
-        from rankbook.inference.uncertainty import contrast
+        from rankbook.inference.contrasts import contrast
 
         return contrast(self, first, second, level, group)
 

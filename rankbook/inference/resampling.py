@@ -8,7 +8,7 @@ __all__ = ['align', 'Bootstrap', 'bootstrap']
 # %% ../../nbs/54_bootstrap.ipynb #9d064519
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ import scipy
 from ..data.rankings import Rankings
 from ..display import Report
 from .fitting import Fit
-from .uncertainty import bias_corrected_limits, percentile_limits, within_range
+from .score_intervals import bias_corrected_limits, percentile_limits
+from .uncertainty import within_range
 from ..models.model import Member, Mixture, Model, as_mixture, group_tables
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Seed, parallel_map, tails, whole_number
@@ -93,11 +94,10 @@ class Bootstrap(Report):
 
         `degenerate` counts the resamples in which the group had an infinite or unknown estimate. If there are any, the
         interval is the plain central range, and an unknown replicate counts against both limits. No resample can move
-        an estimate off infinity, so such a one gets the interval of `Fit.intervals`.
+        an estimate off infinity, so one that is stuck there, or at 0, gets the interval of `Fit.intervals`.
         """
         estimates, rows = _estimates(self.fit.model), []
-        stuck = {edge.group for edge in self.fit._infinite}
-        profiled = self.fit.intervals(level) if stuck and self.fit.exact else None
+        of_fit = cache(partial(self.fit.intervals, level))
         for (group, name), estimate in zip(estimates.index, estimates, strict=True):
             draws = self.replicates[group, name].to_numpy()
             floor, ceiling = (0.0, 1.0) if name == "proportion" else self.fit.family.parameter_range(name)
@@ -107,10 +107,9 @@ class Bootstrap(Report):
                 low, high = percentile_limits(draws, tails(level))
             else:
                 low, high = bias_corrected_limits(draws, estimate, level)
-            own = group in stuck and name != "proportion"
-            if own and (np.isinf(estimate) or low == high or self._direction_only(group)):
+            if name != "proportion" and (np.isinf(estimate) or low == high or self._direction_only(group)):
                 error = np.nan
-                low, high = (floor, ceiling) if profiled is None else profiled.loc[(group, name), ["lower", "upper"]]
+                low, high = of_fit().loc[(group, name), ["lower", "upper"]] if self.fit.exact else (floor, ceiling)
             rows.append((estimate, error, *within_range(low, high, estimate, floor, ceiling), degenerate))
         return pd.DataFrame(rows, estimates.index, ["estimate", "standard_error", "lower", "upper", "degenerate"])
 
