@@ -188,7 +188,7 @@ def recorded_fits():
 
 def verdict(shortfall, faults):
     """Whether the target is met, and if not, why. `shortfall` is above 1 when the time is too long."""
-    faults = [f"{shortfall:.2f}× too slow"] * (shortfall > 1) + faults
+    faults = [f"{shortfall:.2f}× too slow"] * bool(shortfall > 1) + faults
     return f"**missed**: {'; '.join(faults)}" if faults else "met"
 
 
@@ -211,7 +211,7 @@ def run_race(race, unit, live):
             "" if math.isnan(value) else f"{value:.2f}"
             for value in (peer_reached, race.recorded_log_likelihood, reached)
         ),
-        verdict(race.target / ratio, ["lower likelihood"] * too_low),
+        verdict(race.target / ratio, ["lower likelihood"] * bool(too_low)),
     )
 
 

@@ -850,6 +850,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                               'rankbook/inference/resolving.py'),
                                               'rankbook.inference.resolving._pairs_across': ( 'resolving.html#_pairs_across',
                                                                                               'rankbook/inference/resolving.py'),
+                                              'rankbook.inference.resolving._spans': ( 'resolving.html#_spans',
+                                                                                       'rankbook/inference/resolving.py'),
                                               'rankbook.inference.resolving.blocks_and_gaps': ( 'resolving.html#blocks_and_gaps',
                                                                                                 'rankbook/inference/resolving.py'),
                                               'rankbook.inference.resolving.resolve': ( 'resolving.html#resolve',

@@ -7,6 +7,7 @@ __all__ = ['tied_places', 'supported_gaps', 'blocks_and_gaps', 'resolve']
 
 # %% ../../nbs/85h_resolving.ipynb #1f2531b2
 from collections.abc import Hashable, Sequence
+from functools import cache
 
 import numpy as np
 import scipy
@@ -23,26 +24,31 @@ from ..numerics.runtime import Bools, Floats, Ints
 # %% ../../nbs/85h_resolving.ipynb #81e3502a
 _SAME_LIKELIHOOD = 1e-7
 _FEW_ROWS = 100
-_LONG_MOVES_WORK, _LONG_MOVES_WORK_FOR_FEW, _NEIGHBORS_WORK = 3e3, 1e5, 2e6  # microseconds
+_LONG_MOVES_WORK, _NEIGHBORS_WORK = 1e5, 2e6  # microseconds
 
 
 def _moves_to_try(em: EM) -> Ints:
     moves = neighbor_moves(em.t)  # the exchanges of neighbours come first
-    if len(moves) * em.work <= (_LONG_MOVES_WORK_FOR_FEW if len(em.counts) <= _FEW_ROWS else _LONG_MOVES_WORK):
+    if len(em.counts) <= _FEW_ROWS and len(moves) * em.work <= _LONG_MOVES_WORK:
         return moves
     return moves[: em.t - 1 if (em.t - 1) * em.work <= _NEIGHBORS_WORK else 0]
 
 
+@cache
+def _spans(t: int) -> list[slice]:
+    "For each of the moves, the gaps between places that it reaches across."
+    moved = neighbor_moves(t) != np.arange(t)
+    return [slice(first, t - 1 - rest) for first, rest in zip(moved.argmax(1), moved[:, ::-1].argmax(1), strict=True)]
+
+
 def tied_places(em: EM, state: State, g: int) -> Ints:
     "A label for each item, which the items share whose places in group g's modal ranking are interchangeable."
-    (order, values, _), places = state.components[g], np.arange(em.t)
+    order, values, _ = state.components[g]
     by_item = em.observed.rows.by_item[order]
     tied_with_next = (by_item[:-1] == by_item[1:]).all(axis=1) | (not values.any())
-    for move in _moves_to_try(em):
-        first, last = np.flatnonzero(move != places)[[0, -1]]
-        if not tied_with_next[first:last].all():
-            trial = em.gain(state, g, Component(order[move], values))
-            tied_with_next[first:last] |= abs(trial) < _SAME_LIKELIHOOD
+    for move, span in zip(_moves_to_try(em), _spans(em.t), strict=False):
+        if abs(em.gain(state, g, Component(order[move], values))) < _SAME_LIKELIHOOD:
+            tied_with_next[span] = True
     return np.append(0, (~tied_with_next).cumsum())[order.argsort()]
 
 # %% ../../nbs/85h_resolving.ipynb #f73f7bda

@@ -150,7 +150,7 @@ def _starts(
     return ends, pool
 
 
-_SUBSAMPLE = 10_000
+_SUBSAMPLE, _HILLS_FOR_ALL = 10_000, 3
 
 
 def search(
@@ -166,12 +166,10 @@ def search(
         counts = rng.multinomial(_SUBSAMPLE, em.counts / em.n_judges)
         few = EM(Observed(em.family, em.observed.rows[counts > 0]), counts[counts > 0].astype(float), em.noise)
         ends, pool = _starts(few, groups, starts, rng, n_jobs)
-        on_all = {
-            height_of(state): attempt(em, em.expect(state.components, state.proportions))
-            for state in _best_first([*pool[:1], *ends], most=None)
-        }
-        ends = [on_all[min(on_all, key=lambda height: abs(height - height_of(end)))] for end in ends]
-        pool = list(on_all.values())
+        hills = _best_first([*pool[:1], *ends], most=None)
+        on_all = [em.expect(state.components, state.proportions) for state in hills]
+        pool = [attempt(em, state) for state in on_all[:_HILLS_FOR_ALL]] + on_all[_HILLS_FOR_ALL:]
+        ends = [pool[np.argmin([abs(height_of(hill) - height_of(end)) for hill in hills])] for end in ends]
     else:
         ends, pool = _starts(em, groups, starts, rng, n_jobs)
     reached = np.array([height_of(end) for end in ends])
