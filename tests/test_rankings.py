@@ -171,7 +171,8 @@ def test_two_spellings_of_a_group_are_refused():
 
 def test_assign_adds_columns_and_the_error_for_a_missing_one_names_it():
     data = rb.Rankings.from_orderings(pd.Series(["AB", "BA", "AB"], [10, 20, 30]))
-    data.judges["x"] = 1
+    copy = data.judges
+    copy["x"] = 1
     with pytest.raises(ValueError, match=r"no column 'x'.*data\.assign"):
         data.groupby("x")
     more = data.assign(x=1, age=pd.Series([50, 40, 30], [30, 20, 10]), old=lambda judges: judges.age > 35)
