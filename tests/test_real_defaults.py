@@ -88,3 +88,13 @@ def test_the_count_of_starts_includes_the_one_that_found_the_best(starts):
         assert fit.starts_at_best >= 1 and fit.start_log_likelihoods.max() == pytest.approx(
             fit.log_likelihood, abs=1e-3
         )
+
+
+@pytest.mark.parametrize("dtype", [int, float, bool, str, "Int64", "category"])
+def test_profile_takes_labels_of_any_type(dtype):
+    data = GOALS[np.tile(np.arange(24), 2)]  # the row labels repeat
+    odd = np.arange(48) % 2
+    fit = rb.fit(data.assign(side=pd.Series(odd).astype(dtype).array), "angle", 2, starts=1)
+    expected = [np.average(fit.memberships[odd == k], axis=0, weights=data.counts[odd == k]) for k in (0, 1)]
+    np.testing.assert_allclose(fit.profile("side"), expected)
+    np.testing.assert_allclose(fit.profile(odd), expected)

@@ -142,7 +142,8 @@ class Fit(Report):
         for all the judges. Each row of the data counts for as many judges as gave it.
         """
         labels = pd.Series("all judges", self.data.index) if by is None else self.data.group_labels(by)
-        judges = self.memberships.mul(self.data.counts, axis=0).groupby(labels.array, dropna=False, observed=True).sum()
+        weighted = self.memberships.mul(self.data.counts, axis=0).reset_index(drop=True)
+        judges = weighted.groupby(labels.reset_index(drop=True), dropna=False, observed=True).sum()
         judges = judges[judges.sum(axis=1) > 0]
         return judges.div(judges.sum(axis=1), axis=0).rename_axis(index=labels.name, columns="group")
 
