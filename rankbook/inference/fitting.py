@@ -24,7 +24,7 @@ from .resolving import resolve, supported_gaps
 from .starts import AGREEMENT, search
 from ..models.catalog import family_of
 from ..models.family import Family, Limit
-from ..models.model import Member, Model, as_mixture, group_tables
+from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed, whole_number
 
@@ -218,17 +218,13 @@ class Fit(Report):
         return self.summary()._parts()
 
 
-def _members(fit: Fit) -> list[Member]:
-    return [part for part in as_mixture(fit.model).components if isinstance(part, Member)]
-
-
 def _listing(names: Sequence[Any], most: int = 8) -> str:
     listed = ", ".join(map(str, names[:most]))
     return listed if len(names) <= most else f"{listed} and {len(names) - most} more"
 
 
 def _boundary_notes(fit: Fit) -> Iterator[str]:
-    members = _members(fit)
+    members = members_of(fit.model)
     named: dict[str, list[str]] = {"infinite": [], "very large, and perhaps infinite": [], "at 0": []}
     for edge in fit.boundary:
         words = "at 0"
@@ -248,7 +244,7 @@ def _boundary_notes(fit: Fit) -> Iterator[str]:
 
 
 def _unlinked_notes(fit: Fit) -> Iterator[str]:
-    for member in _members(fit)[:1]:
+    for member in members_of(fit.model)[:1]:
         if apart := [item for item, label in zip(member.items, member._resolution.sets, strict=True) if label]:
             yield f"No judge compared {_listing(apart)} with the other items, so estimates compare only within a set."
 
@@ -282,8 +278,8 @@ def fit(
     n_jobs : int, optional
         Workers for the starts, as in joblib. The result does not depend on it.
     starts : int, optional
-        How many independent searches to make. By default, until three agree or the search's budget ends, which is at
-        30 starts or sooner.
+        How many independent searches to make. By default, until three or more agree, or until the search's budget ends,
+        which is at 30 starts or sooner.
     initial : list of models, optional
         Models of this family, with no more groups, to search from as well. The fit is at least as good as each.
 

@@ -18,7 +18,7 @@ from .em import Surface
 from .fitting import Fit
 from .problem import Problem
 from ..models.costs import RankCostFamily
-from ..models.model import Member, as_mixture
+from ..models.model import members_of
 from ..models.scores import ScoreFamily
 from ..numerics.newton import descend, hessian
 from ..numerics.runtime import Bools, Floats, Ints
@@ -31,7 +31,7 @@ class Neighborhood:
     def __init__(self, fit: Fit) -> None:
         self.fit, self.problem = fit, Problem(fit.data, fit.family, fit.noise)
         self.state = state = self.problem.state(fit.model, fit.groups)
-        self.resolutions = [part._resolution for part in as_mixture(fit.model).components if isinstance(part, Member)]
+        self.resolutions = [part._resolution for part in members_of(fit.model)]
         self.surface, self.size = Surface(self.problem.em, state), len(state.components[0].values)
         self.x, (self.value, gradient) = self.surface.x, self.surface(self.surface.x)
         self.curvature = hessian(self.surface, self.x, gradient)

@@ -18,12 +18,12 @@ from .em import EM, State
 from ..models.catalog import model_of
 from ..models.family import Component, Family, Limit, fixed_bounds
 from rankbook.models.model import (
-    Member,
     Mixture,
     Model,
     Uniform,
     as_mixture,
     check_measured,
+    members_of,
     mix,
     resolved_parameters,
     uniform_logpmf,
@@ -79,7 +79,7 @@ class Problem:
     def state(self, model: Model, groups: int) -> State:
         "A state with the model's likelihood. Missing groups are split off its first, and missing noise is all but 0."
         mixture = as_mixture(model)
-        members = [part for part in mixture.components if isinstance(part, Member)]
+        members = members_of(mixture)
         fits = 0 < len(members) <= groups and len(mixture.components) - len(members) <= self.em.noise
         if not fits or any(member.family.name != self.family.name for member in members):
             raise ValueError(

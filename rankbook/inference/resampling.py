@@ -19,7 +19,7 @@ from ..display import Report
 from .fitting import Fit
 from .score_intervals import bias_corrected_limits, percentile_limits
 from .uncertainty import within_range
-from ..models.model import Member, Mixture, Model, as_mixture, group_tables
+from ..models.model import Member, Mixture, Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Seed, parallel_map, tails, whole_number
 
@@ -72,8 +72,7 @@ class Bootstrap(Report):
 
     def _members(self, group: int) -> list[Member]:
         "One group of the original fit, and then of each resample."
-        parts = [as_mixture(model).components[group - 1] for model in (self.fit.model, *self.models)]
-        return [part for part in parts if isinstance(part, Member)]
+        return [members_of(model)[group - 1] for model in (self.fit.model, *self.models)]
 
     @cached_property
     def _degenerate(self) -> pd.DataFrame:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_SAMPLED_CELLS', 'check_measured', 'Model', 'resolved_parameters', 'Member', 'uniform_logpmf', 'Uniform',
-           'share_out', 'mix', 'Mixture', 'as_mixture', 'group_tables']
+           'share_out', 'mix', 'Mixture', 'as_mixture', 'members_of', 'group_tables']
 
 # %% ../../nbs/84_model.ipynb #72f0ebbd
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -364,6 +364,11 @@ class Mixture(Model):
 def as_mixture(model: Model) -> Mixture:
     "A mixture as it is, and any other model as a mixture of one group."
     return model if isinstance(model, Mixture) else Mixture([model], [1.0])
+
+
+def members_of(model: Model) -> list[Member]:
+    "A model's groups in order, without any noise group."
+    return [part for part in as_mixture(model).components if isinstance(part, Member)]
 
 
 def group_tables(model: Model) -> tuple[pd.DataFrame, pd.DataFrame]:
