@@ -24,7 +24,7 @@ filters: [readme_links.lua]
 website:
   search: true
   page-navigation: true
-  # A notebook's number puts it in its part, so a new one needs no entry here.
+  # A chapter's folder and number give its place, so only a new reference page needs an entry here.
   sidebar:
     style: docked
     collapse-level: 1
@@ -32,22 +32,51 @@ website:
       - text: Overview
         href: index.ipynb
       - section: Rankings and distances
-        contents: "1*.ipynb"
+        contents: "book/1_rankings/*.ipynb"
       - section: The angle model
-        contents: "2*.ipynb"
+        contents: "book/2_angle_model/*.ipynb"
       - section: Comparing groups
-        contents: "3*.ipynb"
+        contents: "book/3_comparing_groups/*.ipynb"
       - section: Distance and stage models
-        contents: "4*.ipynb"
+        contents: "book/4_distance_models/*.ipynb"
       - section: Mixtures
-        contents: "5*.ipynb"
+        contents: "book/5_mixtures/*.ipynb"
       - section: Real data
-        contents: "6*.ipynb"
+        contents: "book/6_real_data/*.ipynb"
       - section: Reference
-        contents: "9*.ipynb"
-      - section: "Inside: data and plots"
-        contents: "7*.ipynb"
-      - section: "Inside: machinery"
-        contents: "8*.ipynb"
+        contents:
+          - reference/choosing.ipynb
+          - reference/limits.ipynb
+          - reference/reading_files.ipynb
+          - reference/coming_from_r.ipynb
+          - reference/differences.ipynb
+          - reference/speed.ipynb
+          - reference/syllabus.ipynb
+          - reference/references.ipynb
+          - reference/api.ipynb
+      - section: Internals
+        contents:
+          - section: numerics
+            contents: "internals/numerics/*.ipynb"
+          - section: base
+            contents: "internals/base/*.ipynb"
+          - section: io
+            contents: "internals/io/*.ipynb"
+          - section: likelihood
+            contents: "internals/likelihood/*.ipynb"
+          - section: data
+            contents: "internals/data/*.ipynb"
+          - section: models
+            contents: "internals/models/*.ipynb"
+          - section: mle
+            contents: "internals/mle/*.ipynb"
+          - section: bayes
+            contents: "internals/bayes/*.ipynb"
+          - section: compare
+            contents: "internals/compare/*.ipynb"
+          - section: plots
+            contents: "internals/plots/*.ipynb"
+          - internals/datasets.ipynb
+          - internals/main.ipynb
 
 metadata-files: [nbdev.yml]

@@ -8,7 +8,7 @@ from joblib import parallel_config
 from scipy.stats import chisquare
 
 import rankbook as rb
-from rankbook.inference.goodness import simulate_like
+from rankbook.mle.goodness import simulate_like
 
 GOALS = rb.datasets.political_goals()
 

@@ -3,18 +3,11 @@
 import json
 import re
 from functools import cache
-from pathlib import Path
 
-import pytest
+from notebooks import NBS, NOTEBOOKS, ROOT, each
 
-ROOT = Path(__file__).resolve().parents[1]
-NOTEBOOKS = sorted((ROOT / "nbs").glob("*.ipynb"))
-CHAPTERS = [path for path in NOTEBOOKS if re.match(r"[1-6]\d", path.name)]
+CHAPTERS = [path for path in NOTEBOOKS if path.is_relative_to(NBS / "book")]
 MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|usr|opt|var)/|[A-Z]:\\Users|site-packages")
-
-
-def each(paths):
-    return pytest.mark.parametrize("path", paths, ids=lambda path: path.stem)
 
 
 @cache
@@ -31,8 +24,8 @@ def outputs(path):
 
 
 def page(path):
-    """The notebook's name on the site, which drops its number."""
-    return re.sub(r"^\d+[a-z]?_", "", path.stem)
+    """The notebook's place on the site, which drops its number."""
+    return path.parent / re.sub(r"^\d+_", "", path.stem)
 
 
 def is_long_simulation(path):
@@ -100,7 +93,7 @@ def test_notebooks_and_modules_pair_off():
 
 
 def test_every_api_entry_says_something():
-    (output,) = outputs(ROOT / "nbs" / "99_api.ipynb")
+    (output,) = outputs(NBS / "reference" / "api.ipynb")
     text = re.sub(r"(?s)```python.*?```|Source: [^\n]*", "", "".join(output["data"]["text/markdown"]))
     entries = re.findall(r"(?m)^#{3,4} (.+)\n+(?=(.?))", text)
     assert entries

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import rankbook as rb
-from rankbook.inference import permutation
+from rankbook.compare import permutation
 
 ITEMS = list("ABCDEFGHIJ")
 MODEL = rb.Angle({item: k for k, item in enumerate("ABCDE")}, 3)

@@ -10,8 +10,8 @@ from brute_force import FAMILIES, everything, names, random_model
 from scipy.optimize import minimize
 
 import rankbook as rb
-from rankbook.inference.problem import Problem
-from rankbook.inference.search import random_start
+from rankbook.mle.problem import Problem
+from rankbook.mle.search import random_start
 from rankbook.models.catalog import family_of
 
 GOALS = rb.datasets.political_goals()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rankbook as rb
-from rankbook.models import observed
+from rankbook.likelihood import observed
 from rankbook.models.model import Member
 from rankbook.numerics import lattice
 from rankbook.numerics.allowed import allowed_table, allowed_weights

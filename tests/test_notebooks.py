@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 
 import pytest
+from notebooks import NOTEBOOKS, each
 
 TESTS = Path(__file__).resolve().parent
-NOTEBOOKS = sorted((TESTS.parent / "nbs").glob("*.ipynb"))
 SECONDS = None if os.environ.get("RANKBOOK_FULL") == "1" else 600
 
 
@@ -45,11 +45,11 @@ def run_notebook(tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
-def test_notebook_runs(notebook, run_notebook):
-    status, printed = run_notebook(notebook)
+@each(NOTEBOOKS)
+def test_notebook_runs(path, run_notebook):
+    status, printed = run_notebook(path)
     if status != 0:
-        pytest.fail(f"{notebook.name} ended with status {status}:\n{printed[-6000:]}", pytrace=False)
+        pytest.fail(f"{path.name} ended with status {status}:\n{printed[-6000:]}", pytrace=False)
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 from scipy import special, stats
 
 import rankbook as rb
-from rankbook.inference import likelihood, sampler
-from rankbook.inference.likelihood import Tally
+from rankbook.bayes import likelihood, sampler
+from rankbook.bayes.likelihood import Tally
 from rankbook.models.angle import log_partition, scores
 from rankbook.numerics.partial import cut_like
 from rankbook.numerics.rows import Rows, completions, standardize

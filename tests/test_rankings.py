@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import rankdata
 
 import rankbook as rb
-from rankbook.data.checking import match_items
+from rankbook.base.checking import match_items
 from rankbook.data.rankings import Rankings, check_rankings
 
 nan = np.nan

@@ -10,7 +10,7 @@ from brute_force import tally
 from scipy import stats
 
 import rankbook as rb
-from rankbook.inference.score_factor import ScoreStatistic, log_score_factor
+from rankbook.compare.score_factor import ScoreStatistic, log_score_factor
 
 KENDALL = rb.Mallows("ABCDEFGH", 1, "kendall")
 REVERSED = rb.Mallows("HGFEDCBA", 1, "kendall")

@@ -7,9 +7,9 @@ import pytest
 from scipy import integrate, special, stats
 
 import rankbook as rb
+from rankbook.compare.closed_form import ClosedForm, verdict
 from rankbook.data.rank_sums import RankSums
-from rankbook.inference.closed_form import ClosedForm, verdict
-from rankbook.inference.vmf import solve_kappa
+from rankbook.mle.vmf import solve_kappa
 from rankbook.numerics.bessel import log_bessel, log_m, mean_cosine
 from rankbook.numerics.rows import standardize
 from rankbook.numerics.sphere import contrasts, draw_vmf

@@ -11,7 +11,7 @@ import pytest
 import rankbook as rb
 from rankbook.data.rankings import Rankings
 from rankbook.data.reading import read
-from rankbook.data.writing import save_table
+from rankbook.io.writing import save_table
 
 NAMES = [
     [1, 2, 3, 4],

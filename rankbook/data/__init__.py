@@ -1,0 +1,1 @@
+"""Rankings of named items, and their description."""

@@ -1,0 +1,1 @@
+"""Frozen distributions, and each family's M-step."""

@@ -1,0 +1,1 @@
+"""Array mathematics on rankings that have no names."""

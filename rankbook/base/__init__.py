@@ -1,0 +1,1 @@
+"""Checks on users' input, and printing."""

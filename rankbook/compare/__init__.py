@@ -1,0 +1,1 @@
+"""Bayes factors and tests between groups of judges."""

@@ -1,0 +1,1 @@
+"""Maximum likelihood: EM, the search, model selection and uncertainty."""
