@@ -99,7 +99,7 @@ def fit_in_choix(data):
     return seconds, choix.log_likelihood_rankings(orderings, scores)
 
 
-# Races against a peer
+# PlackettLuceFamily against a peer
 
 
 @dataclass
@@ -158,7 +158,7 @@ def vmf_race():
 
 
 # A log-likelihood is NaN where the peer's fit has a negative weight, or is that of a continuous approximation.
-RACES = [
+PLACKETT_LUCE = [
     fit_race("weighted-rho2", 1, "sushi6", "pmr", 30.7, math.nan, 300),
     fit_race("weighted-kendall", 1, "sushi8", "rankdist", 50.3, math.nan, 200),
     fit_race("weighted-kendall", 2, "apa_complete", "rankdist", 67.6, -26801.23, 50),
@@ -366,7 +366,7 @@ def main():
         columns = ["Peer", "Its time", "Our time", "Ratio", "Target", "Its log-likelihood", "Best recorded", "Ours"]
         return report(columns, [(race.name, partial(run_race, race, unit, live)) for race in races], options.pattern)
 
-    verdicts = race_table(RACES)
+    verdicts = race_table(PLACKETT_LUCE)
     budgets = [(name, partial(run_budget, budget, task, unit)) for name, budget, task in BUDGETS]
     verdicts += report(["Time", "Yardsticks", "Budget", "Result"], budgets, options.pattern)
     if options.all_fits and (SHARED / "peer_fits.csv").exists():

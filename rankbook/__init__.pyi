@@ -12,7 +12,7 @@ from .likelihood.family import Component as Component
 from .likelihood.family import Family as Family
 from .mle.fitting import fit as fit
 from .mle.selection import select as select
-from .mle.vmf import vmf_estimate as vmf_estimate
+from .mle.vmf_model import vmf_estimate as vmf_estimate
 from .models.angle import Angle as Angle
 from .models.catalog import Mallows as Mallows
 from .models.catalog import WeightedMallows as WeightedMallows

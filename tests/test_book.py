@@ -7,6 +7,15 @@ from functools import cache
 from notebooks import NBS, NOTEBOOKS, ROOT, each
 
 CHAPTERS = [path for path in NOTEBOOKS if path.is_relative_to(NBS / "book")]
+LITERATE_CORE = {
+    "mle.vmf",
+    "bayes.variational",
+    "compare.closed_form",
+    "compare.evidence",
+    "compare.score_factor",
+    "models.weighted",
+    "mle.em",
+}
 MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|usr|opt|var)/|[A-Z]:\\Users|site-packages")
 
 
@@ -90,6 +99,19 @@ def test_notebooks_and_modules_pair_off():
     files = [file for file in package.rglob("*.py") if not file.name.startswith("_")]
     modules = [".".join(file.relative_to(package).with_suffix("").parts) for file in files]
     assert sorted(modules) == sorted(names[0] for names in exported if names and names[0] != "__main__")
+
+
+@each(NOTEBOOKS)
+def test_a_module_comes_from_the_notebook_of_its_name_or_from_a_core_chapter(path):
+    for module in exported_modules(path):
+        assert (path in CHAPTERS) == (module in LITERATE_CORE)
+        assert path in CHAPTERS or path == NBS / "internals" / f"{module.strip('_').replace('.', '/')}.ipynb"
+
+
+def test_the_sidebar_and_the_tests_find_every_notebook():
+    patterns = re.findall(r"[\w/*]+\.ipynb", (NBS / "_quarto.yml").read_text(encoding="utf-8"))
+    assert sorted(path for pattern in patterns for path in NBS.glob(pattern)) == NOTEBOOKS
+    assert CHAPTERS
 
 
 def test_every_api_entry_says_something():

@@ -7,7 +7,6 @@ from brute_force import tally
 from scipy import stats
 
 import rankbook as rb
-from rankbook.data.description import describe
 
 
 def untidy(n, t, rng):
@@ -168,7 +167,7 @@ def test_notes_are_shown_and_names_stay_text():
 
 def test_a_bare_table_is_refused():
     with pytest.raises(ValueError, match="from_ranks"):
-        describe([[1, 2, 3]])
+        rb.plots.pairwise_heatmap([[1, 2, 3]])
 
 
 def test_an_item_that_the_judge_left_blank_is_not_ranked_by_them():

@@ -11,7 +11,7 @@ from rankbook.likelihood import observed
 from rankbook.models.model import Member
 from rankbook.numerics import lattice
 from rankbook.numerics.allowed import allowed_table, allowed_weights
-from rankbook.numerics.partial import cut_like
+from rankbook.numerics.partial import censor_like
 from rankbook.numerics.rows import Rows
 
 KINDS = ["top", "gaps", "ties", "subset", "tied subset"]
@@ -30,7 +30,7 @@ def hide(data, kinds, rng):
     which = np.resize(kinds, len(data))
     ranks = np.array([[*given[kind], *[0] * (t - len(given[kind]))] for kind in which], np.int16)
     patterns = Rows(rng.permuted(ranks, axis=1), np.array(["subset" in kind for kind in which]))
-    return replace(data, rows=cut_like(data.rows.ranks, patterns))
+    return replace(data, rows=censor_like(data.rows.ranks, patterns))
 
 
 def model(family, t, sharpness, rng):
@@ -50,7 +50,7 @@ def without_lattice(monkeypatch):
 
     def forced(family):
         family = copy(family)
-        family.kinds = lambda t: ("complete",)
+        vars(family)["kinds"] = lambda t: ("complete",)  # a built-in family is frozen
         return family
 
     return forced

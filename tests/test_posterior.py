@@ -11,8 +11,9 @@ import rankbook as rb
 from rankbook.bayes import likelihood, sampler
 from rankbook.bayes.likelihood import Tally
 from rankbook.models.angle import log_partition, scores
-from rankbook.numerics.partial import cut_like
-from rankbook.numerics.rows import Rows, completions, standardize
+from rankbook.numerics.listing import completions
+from rankbook.numerics.partial import censor_like
+from rankbook.numerics.rows import Rows, standardize
 from rankbook.numerics.sphere import contrasts
 
 PATTERNS = {
@@ -27,7 +28,7 @@ PATTERNS = {
 
 def simulate(model, n, kinds, rng):
     ranks, unseen = zip(*[PATTERNS[kinds[k % len(kinds)]](len(model.items)) for k in range(n)], strict=True)
-    rows = cut_like(
+    rows = censor_like(
         model.sample(n, rng).rows.ranks, Rows(rng.permuted(ranks, axis=1).astype(np.int16), np.array(unseen))
     )
     cells = np.where(rows.ranks > 0, rows.ranks, np.nan)

@@ -7,7 +7,8 @@ import pytest
 from scipy import integrate, special, stats
 
 import rankbook as rb
-from rankbook.compare.closed_form import ClosedForm, verdict
+from rankbook.compare.closed_form import ClosedForm, log_factor_for_large_kappa
+from rankbook.compare.factor import verdict
 from rankbook.data.rank_sums import RankSums
 from rankbook.mle.vmf import solve_kappa
 from rankbook.numerics.bessel import log_bessel, log_m, mean_cosine
@@ -120,7 +121,8 @@ def test_closed_form_matches_integration_over_the_circle(beta0):
 def test_large_kappa_form_is_the_limit_for_three_groups():
     model = rb.Angle({item: k for k, item in enumerate("ABCDE")}, 3)
     form = ClosedForm.of(rb.Prior(), *(RankSums.of(model.sample(30, seed)) for seed in range(3)))
-    assert form.large_kappa(1e4) == pytest.approx(form.given(1e4), abs=1e-3)
+    limit = log_factor_for_large_kappa(form.apart.betas, form.together.betas[0], form.apart.t, 1e4)
+    assert limit == pytest.approx(form.given(1e4), abs=1e-3)
 
 
 def test_scale_of_evidence():

@@ -17,7 +17,7 @@ from ..data.description import centered_scores, seen_cells
 from ..data.rankings import Rankings
 from ..numerics.meetings import count_meetings, solve_meetings
 from ..numerics.partial import position_labels
-from ..numerics.rows import Rows, tie_sizes
+from ..numerics.rows import Kind, Rows, tie_sizes
 from ..numerics.runtime import Bools, Floats, Ints, kernel
 
 # %% ../../nbs/internals/compare/judge_scores.ipynb #982b8170
@@ -49,7 +49,7 @@ class Scores(NamedTuple):
 
 def _pool(groups: Sequence[Rankings]) -> tuple[Rows, Ints]:
     "The distinct rows of all the groups, and each group's count of each."
-    stacked = Rows(np.vstack([g.rows.ranks for g in groups]), np.hstack([g.rows.unseen for g in groups]))
+    stacked = Rows.stack([g.rows for g in groups])
     weights, group = np.hstack([g.counts for g in groups]), np.arange(len(groups)).repeat([len(g) for g in groups])
     rows, inverse = stacked[weights > 0].distinct()
     counts = np.zeros((len(rows), len(groups)), np.int64)
@@ -181,7 +181,7 @@ def _matched(pooled: Rows, pooled_counts: Ints) -> Scores:
     row, group = np.nonzero(pooled_counts)
     rows, t = pooled[row], pooled.t
     counts = pooled_counts[row] * (group[:, None] == np.arange(pooled_counts.shape[1]))
-    shares, complete = counts @ (1 / counts.sum(axis=0)), rows.of_kind("complete")
+    shares, complete = counts @ (1 / counts.sum(axis=0)), rows.of_kind(Kind.COMPLETE)
     scores, averaging, rates = np.zeros(rows.ranks.shape), np.zeros((t, t)), np.zeros((t, t))
     if (~rows.unseen & ~complete).any():
         scores, averaging = _match_positions(rows, group, shares * ~rows.unseen)

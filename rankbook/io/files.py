@@ -56,6 +56,8 @@ def text_records(text: str, delimiter: str | None) -> Records:
     "The rows of delimited text, each with its line."
     import clevercsv
 
+    if delimiter is not None and (not isinstance(delimiter, str) or len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise ValueError(f'delimiter must be one character, such as ";" or "\\t"; got {delimiter!r}.')
     if delimiter is None:
         lines = [line for line in lines_of(text[:200_000].replace("\0", "")) if set(line) & set(_DELIMITERS)]
         dialect = clevercsv.Sniffer().sniff("".join(lines[:5]), delimiters=list(_DELIMITERS))

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from .cells import SKIPS, fold, place_in, rank_in
+from ..base.spelling import fold
+from .cells import SKIPS, place_in, rank_in
 from ..numerics.runtime import Bools
 
 # %% ../../nbs/internals/io/headers.ipynb #e742a0df

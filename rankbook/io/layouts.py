@@ -16,8 +16,9 @@ import numpy as np
 import pandas as pd
 
 from ..base.checking import check_items, refuse
+from ..base.spelling import fold
 from .ballots import empty_ranks, name_items, ranks_of_places
-from .cells import fold, item_names, restore
+from .cells import item_names, restore
 from .headers import split_question
 from .questions import Question, separator_of
 from .tables import Column, Table, encode
@@ -45,7 +46,7 @@ def _ranks_in(columns: Sequence[Column], table: Table) -> Floats:
         row, j = divmod(int(wrong.argmax()), len(columns))
         text = columns[j].texts[columns[j].codes[row]]
         cause = f"{columns[j].name!r} has {text!r}, which is not a rank. If it means no answer, pass blank=[{text!r}]."
-        refuse(table.where, row, cause + " If this row names the columns, count it in header=." * (row == 0))
+        refuse(table.where, row, cause if row else f"{cause} If this row names the columns, count it in header=.")
     table.log.add("mark", "Read a mark such as N/A or skipped as unranked in {rows}", table.where, marked)
     return ranks
 

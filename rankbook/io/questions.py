@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .cells import NO_RANK, fold, place_in
+from ..base.spelling import fold
+from .cells import NO_RANK, place_in
 from .headers import split_question, stems
 from .resemblance import Resemblance, resemblance, stretches
 from .tables import Column, Table, spread
@@ -147,10 +148,13 @@ def _item_columns(columns: Sequence[Column]) -> list[Question]:
     wholes, questions = [set(block.columns) for block in blocks if block.is_whole()], []
     for block in sorted(blocks, key=_Block.merit, reverse=True):
         if block.named or not any(set(block.columns) < whole for whole in wholes):
-            doubts = ["its rows have many ties or are not rankings, so it may be ratings or tick boxes"] * (
-                not block.sure
+            doubts = (
+                []
+                if block.sure
+                else ["its rows have many ties or are not rankings, so it may be ratings or tick boxes"]
             )
-            doubts += [UNCLEAR_ENDS] * any(other.rivals(block) for other in blocks)
+            if any(other.rivals(block) for other in blocks):
+                doubts.append(UNCLEAR_ENDS)
             questions.append(Question("ranks", block.columns, "; ".join(doubts)))
     return [Question(numbers_layout(q.columns), q.columns, q.doubt) for q in _disjoint(questions)]
 
@@ -188,7 +192,7 @@ def _rank_columns(columns: Sequence[Column]) -> Iterator[Question]:
         repeats, moving = _repeats_and_moves(block)
         in_sequence = places[0] <= 1 and places == tuple(range(places[0], places[0] + len(places)))
         if all(worded):
-            doubt = "most rows name something twice" * (repeats > 0.5 and not moving)
+            doubt = "most rows name something twice" if repeats > 0.5 and not moving else ""
             yield Question("orderings", block, doubt if in_sequence else f"its columns are for the places {places}")
         elif moving and in_sequence and repeats <= 0.2:
             yield Question("orderings", block)
@@ -281,7 +285,9 @@ def _long(columns: Sequence[Column], rank: Column) -> Iterator[Question]:
                 found.append((key, judge, item))
     if found:
         key, judge, _ = max(found, key=lambda entry: entry[0])
-        doubt = "its judges give the same rank to many items, so it may be ratings or several questions" * (not key[0])
+        doubt = (
+            "" if key[0] else "its judges give the same rank to many items, so it may be ratings or several questions"
+        )
         yield from (Question("long", [judge, item, rank], doubt) for _, other, item in found if other is judge)
 
 # %% ../../nbs/internals/io/questions.ipynb #21640521

@@ -17,7 +17,8 @@ import numpy as np
 import pandas as pd
 
 from ..base.checking import Log
-from .cells import fold, rank_in, restore, tidy
+from ..base.spelling import fold, tidy
+from .cells import rank_in, restore
 from .files import Records
 from .headers import Heading, count_header_rows, count_titles, has_header, headings, own_items
 from ..numerics.runtime import Bools, Floats, Ints
@@ -138,7 +139,8 @@ def _columns(records: Records, width: int, unit: str) -> tuple[list[tuple[Ints, 
                         "A cell that holds the delimiter needs quotation marks. If the delimiter is wrong, "
                         "pass delimiter=."
                     )
-                short += [len(lines)] * (len(row) < width)
+                if len(row) < width:
+                    short.append(len(lines))
                 row = (row + [""] * width)[:width]
             cells += row
             lines.append(line)
@@ -154,7 +156,8 @@ def table_of_records(records: Records, unit: str, header: int | None) -> Table:
     top, said = [], []
     for record in records:
         top.append(record)
-        said += [len(top) - 1] * any(map(tidy, record[1]))
+        if any(map(tidy, record[1])):
+            said.append(len(top) - 1)
         if len(said) == _HEAD:
             break
     if not said:

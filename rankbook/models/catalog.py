@@ -11,19 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from ..base.checking import check_items
+from ..base.checking import check_items, check_weights
 from ..likelihood.family import Component, Family
 from .angle import ANGLE, Angle
 from .cayley_ulam import Cayley, Ulam
 from .displacement import Footrule, Hamming, Rho2
-from .distances import check_distance, check_weights
+from .distances import check_distance
 from .kendall import Kendall
 from .model import Member
-from .plackett_luce import RACES, PlackettLuce
+from .plackett_luce import PLACKETT_LUCE, PlackettLuce
 from .resolution import Resolution
 from .rho import Rho, WeightedRho
-from .stagewise import CHOICES, CYCLES, CyclicStructure, PhiComponent
-from .weighted import WeightedDisplacement, WeightedKendall
+from .stagewise import CYCLIC, PHI_COMPONENT, CyclicStructure, PhiComponent
+from .weighted_moves import WeightedFootrule, WeightedKendall, WeightedRho2
 from ..numerics.runtime import Floats
 
 # %% ../../nbs/internals/models/catalog.ipynb #30d52c52
@@ -86,11 +86,11 @@ class WeightedMallows(Member):
 # %% ../../nbs/internals/models/catalog.ipynb #b13f4b80
 _MODELS: dict[type[Member], list[Family]] = {
     Angle: [ANGLE],
-    Mallows: [Kendall(), Rho(), Rho2("rho2"), Footrule("footrule"), Cayley(), Hamming("hamming"), Ulam()],
-    WeightedMallows: [WeightedKendall(), WeightedRho(), WeightedDisplacement("rho2"), WeightedDisplacement("footrule")],
-    PhiComponent: [CHOICES],
-    CyclicStructure: [CYCLES],
-    PlackettLuce: [RACES],
+    Mallows: [Kendall(), Rho(), Rho2(), Footrule(), Cayley(), Hamming(), Ulam()],
+    WeightedMallows: [WeightedKendall(), WeightedRho(), WeightedRho2(), WeightedFootrule()],
+    PhiComponent: [PHI_COMPONENT],
+    CyclicStructure: [CYCLIC],
+    PlackettLuce: [PLACKETT_LUCE],
 }
 FAMILIES = {family.name: family for families in _MODELS.values() for family in families}
 

@@ -9,15 +9,16 @@ __all__ = ['contrasts', 'direction', 'draw_vmf']
 from functools import cache
 
 import numpy as np
+import scipy
 
+from .frozen import read_only
 from .runtime import Floats
 
 # %% ../../nbs/internals/numerics/sphere.ipynb #91f8d134
 @cache
 def contrasts(t: int) -> Floats:
     "A (t - 1) × t matrix whose rows are perpendicular, have length 1 and sum to 0."
-    k = np.arange(1, t)[:, None]
-    return (np.tri(t - 1, t) - k * np.eye(t - 1, t, 1)) / np.sqrt(k * (k + 1))
+    return read_only(scipy.linalg.helmert(t))
 
 
 def direction(vectors: Floats) -> Floats:

@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ..base.checking import tails, whole_number
 from ..bayes.posteriors import Posterior
 from ..compare.comparison import Comparison
 from ..compare.factor import BayesFactor
 from ..compare.score_factor import PRIOR_SCALE
-from ..numerics.runtime import tails, whole_number
 from rankbook.plots.style import (
     COLORS,
     GRAY,

@@ -14,8 +14,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ..data.description import Description, describe
-from ..data.rankings import Rankings
+from ..data.description import Description
+from ..data.rankings import Rankings, check_rankings
 from ..models.model import Member, Model
 from .style import DIVERGING, SEQUENTIAL, axes_for, inches_for, label_items, margin_for, plot
 
@@ -41,7 +41,7 @@ def _draw_shares(
 
 
 def _described(data: Rankings | Description) -> Description:
-    return data if isinstance(data, Description) else describe(data)
+    return data if isinstance(data, Description) else check_rankings(data).describe()
 
 
 def rank_heatmap(source: Any, ax: Axes | None = None) -> Axes:

@@ -17,9 +17,10 @@ from matplotlib.patches import Circle
 from matplotlib.patheffects import withStroke
 
 from ..data.rankings import Rankings, check_rankings
-from ..likelihood.family import all_rankings
 from ..mle.fitting import Fit
 from ..models.model import Model
+from ..numerics.listing import all_rankings
+from ..numerics.rows import Kind
 from ..numerics.runtime import Floats
 from .style import COLORS, axes_for, legend_beside, margin_for, plain_names
 
@@ -63,9 +64,9 @@ def _frequencies(source: Any, model: Model | None) -> tuple[Rankings, dict[str, 
         source, model = source.data, model or source.model
     every = _corners(check_rankings(source).items)
     rows, counts = source.distinct
-    if not rows.all_complete:
+    if others := counts[rows.kind != Kind.COMPLETE].sum():
         raise ValueError(
-            f"A permutohedron has a corner for each complete ranking, but {counts[rows.kind > 0].sum():,.0f} "
+            f"A permutohedron has a corner for each complete ranking, but {others:,.0f} "
             'answers are incomplete or tied. Draw data[data.kinds == "complete"], or use a biplot.'
         )
     shown = {"observed": (every.rows.ranks[:, None] == rows.ranks).all(axis=2) @ counts}

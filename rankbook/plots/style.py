@@ -69,7 +69,8 @@ def plain(name: Hashable, width: int = 40, lines: int = 1) -> str:
     "A user's name as a label that matplotlib draws literally, on at most `lines` lines of `width` characters."
     wrapped = wrap(" ".join(str(name).split()), width, break_on_hyphens=False)
     text = "\n".join([*wrapped[: lines - 1], shortened(" ".join(wrapped[lines - 1 :]), width)]).rstrip()
-    return "\u200b" * text.startswith("_") + text.replace("$", r"\$")
+    text = text.replace("$", r"\$")
+    return f"\u200b{text}" if text.startswith("_") else text
 
 
 def plain_names(names: Iterable[Hashable], width: int = 40, lines: int = 1) -> list[str]:
