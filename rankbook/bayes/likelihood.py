@@ -37,7 +37,7 @@ class Tally:
         complete = rows.kind == Kind.COMPLETE
         partial, inverse = rows[~complete & (weights > 0)].distinct()
         n = weights @ complete
-        resultant = n * standardize((weights * complete) @ rows.ranks / (n or 1), rows.t)
+        resultant = n * standardize(weights[complete] @ rows[complete].ranks / (n or 1), rows.t)
         return cls(n, resultant, partial, np.bincount(inverse, weights[~complete & (weights > 0)]).astype(float))
 
     @classmethod

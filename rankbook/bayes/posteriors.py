@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.checking import tails, whole_number
+from ..base.checking import check_item_limit, tails, whole_number
 from ..base.display import Report, label_index, table_by_rank
 from .conjugate import Conjugate, Prior, check_prior, importance_resample
 from .likelihood import Tally
@@ -160,6 +160,7 @@ class Posterior(Report):
 
 # %% ../../nbs/internals/bayes/posteriors.ipynb #1a9ff00d
 def _under_vmf(data: Sample, prior: Prior, method: str, draws: int, rng: np.random.Generator) -> Posterior:
+    check_item_limit(data.n_items, "a posterior under the vMF approximation")
     conjugate = Conjugate.of(prior, RankSums.of(data))
     table, pull, beta = conjugate.quadrature(), conjugate.pulls[0], conjugate.betas[0]
     items = label_index(data.items)

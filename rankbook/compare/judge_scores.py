@@ -49,11 +49,9 @@ class Scores(NamedTuple):
 
 def _pool(groups: Sequence[Rankings]) -> tuple[Rows, Ints]:
     "The distinct rows of all the groups, and each group's count of each."
-    stacked = Rows.stack([g.rows for g in groups])
-    weights, group = np.hstack([g.counts for g in groups]), np.arange(len(groups)).repeat([len(g) for g in groups])
-    rows, inverse = stacked[weights > 0].distinct()
-    counts = np.zeros((len(rows), len(groups)), np.int64)
-    np.add.at(counts, (inverse, group[weights > 0]), weights[weights > 0])
+    rows, inverse = Rows.stack([group.distinct.rows for group in groups]).distinct()
+    sizes, counts = [len(group.distinct.rows) for group in groups], np.zeros((len(rows), len(groups)), np.int64)
+    counts[inverse, np.arange(len(groups)).repeat(sizes)] = np.hstack([group.distinct.counts for group in groups])
     return rows, counts
 
 # %% ../../nbs/internals/compare/judge_scores.ipynb #55c7d640

@@ -16,6 +16,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from ..base.checking import check_item_limit
 from ..base.display import BEFORE, TIED, UNLINKED, Report, label_index, spell_ordering
 from ..numerics.meetings import count_meetings, linked_sets, nearest_mean_ranks, solve_meetings
 from ..numerics.rows import Kind, Rows, tie_sizes
@@ -190,6 +191,9 @@ class Description(Report):
 
     data: "Rankings"
 
+    def __post_init__(self) -> None:
+        check_item_limit(self.data.n_items, "a description")
+
     @cached_property
     def _totals(self) -> Totals:
         return totals_of(self.data)
@@ -288,16 +292,19 @@ class Description(Report):
         "Friedman's test that the mean ranks differ, extended to ties and incomplete rankings."
         return uniformity_test(self.data, self._totals)
 
+    def _repeats(self, rows: Rows) -> Bools:
+        return np.concatenate([repeats_list(block) for block, _ in blocks(rows, self.data.counts.astype(float))])
+
     @cached_property
     def listed_order(self) -> pd.Series:
         "For each row, whether it repeats the listed order. `data[~description.listed_order]` leaves those out."
-        return pd.Series(repeats_list(self.data.rows), self.data.index, name="repeats the listed order")
+        return pd.Series(self._repeats(self.data.rows), self.data.index, name="repeats the listed order")
 
     @cached_property
     def reversed_order(self) -> pd.Series:
         "For each row, whether it repeats the listed order from the bottom up."
         backwards = self.data.rows.with_columns(np.arange(self.data.n_items)[::-1])
-        return pd.Series(repeats_list(backwards), self.data.index, name="reverses the listed order")
+        return pd.Series(self._repeats(backwards), self.data.index, name="reverses the listed order")
 
     @property
     def n_listed_order(self) -> int:

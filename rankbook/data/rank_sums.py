@@ -94,7 +94,7 @@ def _add_ranks(data: Rankings) -> Floats:
             f'"{KINDS[data.rows.kind[row]]}". fit(data, "angle"), and posterior and bayes_factor with method="exact", '
             "take every kind."
         )
-    return data.counts.astype(float) @ data.rows.ranks
+    return data.counts.astype(float) @ data.rows.table()
 
 
 def _checked_sums(given: pd.Series) -> Floats:

@@ -15,14 +15,15 @@ from warnings import warn
 import numpy as np
 import pandas as pd
 
-from ..base.checking import Log, as_pandas, clean_counts, match_items, one_for_each_row, row_name
-from ..base.display import Report
-from .cleaning import cells_of_orderings, cells_of_ranks, check_range, clean_ranks, unseen_rows
+from ..base.checking import Log, as_pandas, check_items, clean_counts, match_items, one_for_each_row, refuse
+from ..base.display import Report, label_index, shorten
+from .cleaning import cells_of_orderings, cells_of_ranks, clean_rows
 from .description import Description
 from ..io.writing import save_table, warn_of_names, write_preflib
 from ..numerics.frozen import read_only
 from ..numerics.rows import KINDS, Rows
 from ..numerics.runtime import Bools, Floats, Ints
+from ..numerics.sparse import cells_at
 
 # %% ../../nbs/internals/data/rankings.ipynb #384520ab
 class Distinct(NamedTuple):
@@ -113,14 +114,12 @@ class Rankings(Report):
     def _build(
         cls, cells: Any, items: tuple[Hashable, ...], index: pd.Index, counts: Any, judges: Any, unranked: Any
     ) -> "Rankings":
-        check_range(cells, items, index)
-        unseen = unseen_rows(cells, unranked, items, index)
-        rows, counts = Rows(clean_ranks(cells, unseen, index), unseen), clean_counts(counts, index)
+        rows, counts = clean_rows(cells, items, index, unranked)[0], clean_counts(counts, index)
         if judges is None:
             judges = pd.DataFrame(index=index)
         else:
             judges = one_for_each_row(pd.DataFrame(as_pandas(judges)), index, "judges").set_axis(index).copy()
-        if rows.ranks.all() or (answered := np.asarray(rows.ranks.any(axis=1))).all():
+        if rows.no_blanks or (answered := rows.n_ranked > 0).all():
             return cls(items, rows, counts, judges)
         log = Log()
         log.add_skipped(index, ~answered)
@@ -147,9 +146,9 @@ class Rankings(Report):
 
     @property
     def ranks(self) -> pd.DataFrame:
-        "A column for each item. NaN is unranked, and tied items share their first position."
-        ranks = self.rows.ranks
-        cells = ranks.astype(np.int64) if ranks.all() else np.where(ranks > 0, ranks, np.nan)
+        "A column for each item. NaN is unranked, and tied items share their first position. See also `to_long`."
+        ranks = self.rows.table()
+        cells = ranks.astype(np.int64) if self.rows.no_blanks else np.where(ranks > 0, ranks, np.nan)
         return pd.DataFrame(cells, index=self.index, columns=list(self.items), copy=False)
 
     @property
@@ -215,24 +214,23 @@ class Rankings(Report):
 
     def restrict(self, items: Sequence[Hashable]) -> "Rankings":
         "Each judge's ranking of these items among themselves."
-        ranks = self.ranks
-        unknown = [item for item in items if item not in self.items]
-        if unknown:
-            raise ValueError(f"{unknown} are not among the items {list(self.items)}.")
-        gaps = self.rows.ranks.max(axis=1) > (self.rows.ranks > 0).sum(axis=1)
-        if gaps.any():
-            row = row_name(self.index, int(gaps.argmax()))
-            raise ValueError(f"In {row}, the ranks have gaps, so the order among fewer items is not known.")
-        kept = ranks[list(items)].rank(axis=1, method="min")
+        column = {item: i for i, item in enumerate(self.items)}
+        if unknown := [item for item in items if item not in column]:
+            raise ValueError(f"{unknown} are not among the items {shorten(self.items, 40)}.")
+        if (gaps := self.rows.has_gaps).any():
+            refuse(self.index, gaps.argmax(), "the ranks have gaps, so the order among fewer items is not known.")
+        ranks = self.rows.table(np.array([column[item] for item in check_items(items)]))
+        kept = pd.DataFrame(np.where(ranks > 0, ranks, np.nan), self.index, list(items)).rank(axis=1, method="min")
         return Rankings.from_ranks(kept, counts=self.counts, judges=self._judges, unranked=self.unranked)
 
     def top(self, q: int) -> "Rankings":
         "Only what each judge put in the first `q` places."
-        if self.rows.unseen.any():
-            row = row_name(self.index, int(self.rows.unseen.argmax()))
-            raise ValueError(f"In {row}, some items were unseen, so the first places among all items are not known.")
-        ranks = self.ranks
-        return Rankings.from_ranks(ranks.where(ranks <= q), counts=self.counts, judges=self._judges, unranked="last")
+        if (rows := self.rows).unseen.any():
+            cause = "some items were unseen, so the first places among all items are not known."
+            refuse(self.index, rows.unseen.argmax(), cause)
+        kept = rows.positions <= q
+        cells = cells_at(rows.row_of_entry[kept], rows.items[kept], rows.positions[kept], (len(self), self.n_items))
+        return Rankings._build(cells, self.items, self.index, self.counts, self._judges, "last")
 
     def group_labels(self, by: Any) -> pd.Series:
         "Each row's group, from the name of a column of `judges`, a list of such names, or one label for each row."
@@ -271,9 +269,23 @@ class Rankings(Report):
 
     def to_frame(self) -> pd.DataFrame:
         "The data as one table that `read` takes back: the items, `count`, `unranked`, and the judges' attributes."
-        ranks = self.ranks if self.rows.ranks.all() else self.ranks.astype("Int64")
+        ranks = self.ranks if self.rows.no_blanks else self.ranks.astype("Int64")
         parts = [ranks, pd.DataFrame({"count": self.counts.copy(), "unranked": self.unranked.to_numpy()}), self.judges]
         return pd.concat([part.reset_index(drop=True) for part in parts], axis=1).set_axis(self.index)
+
+    def to_long(self) -> pd.DataFrame:
+        """A row for each ranked item, with `judge`, `item`, `rank`, `unranked`, `count` and the judges' attributes.
+
+        `judge` is the row's label or, if labels repeat, its position. The table's size does not depend on the blanks.
+        """
+        row, labels = (
+            self.rows.row_of_entry,
+            self.index.to_flat_index() if self.index.is_unique else np.arange(len(self)),
+        )
+        items = pd.Categorical.from_codes(self.rows.items, label_index(self.items))
+        columns = {"judge": labels[row], "item": items, "rank": self.rows.positions.astype(np.int64)}
+        table = pd.DataFrame(columns | {"unranked": self.unranked.array[row], "count": self.counts[row]})
+        return table.join(self._judges.iloc[row].reset_index(drop=True), rsuffix=" (attribute)")
 
     def to_csv(self, path: Any) -> None:
         "Write `to_frame()` as CSV. The file holds neither the row labels nor the types of the judges' columns."
@@ -299,7 +311,7 @@ class Rankings(Report):
     def _parts(self) -> list[str | pd.DataFrame]:
         judges = np.bincount(self.rows.kind, self.counts)
         kinds = ", ".join(f"{n:,.0f} {kind}" for kind, n in zip(KINDS, judges, strict=False) if n)
-        shown = self.rows.ranks[:5, :12]
+        shown = self.rows[:5].table(slice(12))
         head = pd.DataFrame(np.where(shown > 0, shown.astype(str), ""), self.index[:5], list(self.items[:12]))
         if (self.counts != 1).any():
             head.insert(head.shape[1], "(judges)", self.counts[:5], allow_duplicates=True)

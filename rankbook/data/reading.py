@@ -14,8 +14,9 @@ import numpy as np
 import pandas as pd
 
 from ..base.checking import as_pandas, check_items, one_for_each_row, whole_number
+from ..base.display import shorten
 from ..base.spelling import fold, tidy
-from .cleaning import check_range, clean_ranks
+from .cleaning import clean_rows
 from .rankings import Rankings
 from ..io.cells import rank_in
 from ..io.files import content_of, decode, is_workbook, sheet_records, text_records
@@ -23,7 +24,8 @@ from ..io.judges import counts_in, find_count, judges_in
 from ..io.layouts import Answers, answers_to
 from ..io.preflib import is_preflib, read_preflib
 from ..io.questions import LAYOUTS, RANK_NAME, UNCLEAR_ENDS, Question, find_questions, numbers_layout
-from ..io.tables import Column, Table, shorten, table_of_frame, table_of_records
+from ..io.tables import Column, Table, table_of_frame, table_of_records
+from ..numerics.sparse import ranks_in_each_row
 
 # %% ../../nbs/internals/data/reading.ipynb #5670040d
 _EITHER = (
@@ -102,8 +104,7 @@ def _first_fault(table: Table, question: Question) -> str:
     try:
         if question.layout is not None:
             ranks, items, rest = answers_to(question, table, None)
-            check_range(ranks, items, rest.where)
-            clean_ranks(ranks, np.zeros(len(ranks), bool), rest.where)
+            clean_rows(ranks, items, rest.where, "last")
     except ValueError as error:
         return f" {error}"
     return ""
@@ -152,7 +153,7 @@ def _blanked(table: Table, blank: Any) -> Table:
 
 def _rankings(answers: Answers, labels: pd.Index, count: Any, unranked: Any, as_written: bool) -> Rankings:
     ranks, items, rest = answers
-    answered, log = np.asarray(~np.isnan(ranks).all(axis=1)), rest.log
+    answered, log = ranks_in_each_row(ranks) > 0, rest.log
     if not answered.any():
         raise ValueError("There are no judges: no row ranks anything.")
     if not (unranked is None or isinstance(unranked, str)):
@@ -169,13 +170,12 @@ def _rankings(answers: Answers, labels: pd.Index, count: Any, unranked: Any, as_
         counted = None if count is False else rest.column(count)
     if counted is not None and count is None and counted.name != "count":
         log.notes.append(f"Read the column {counted.name!r} as how many judges gave each row (count=False stops this).")
-    counts = None if counted is None else counts_in(counted, rest.where)
-    data = Rankings._build(ranks, items, rest.where, counts, None, unranked)
-    renumbered = ((data.rows.ranks != ranks) & (data.rows.ranks > 0)).any(axis=1)
+    counts = np.ones(len(rest.where), np.int64) if counted is None else counts_in(counted, rest.where)
+    rows, renumbered = clean_rows(ranks, items, rest.where, unranked)
     log.add("renumbered", "Renumbered ties or a subset's ranks, keeping their order, in {rows}", rest.where, renumbered)
     others = replace(rest, columns=[column for column in rest.columns if column not in (counted, meanings)])
     judges = judges_in(others, as_written).set_axis(labels if answered.all() else labels[answered])
-    return replace(data, _judges=judges, notes=tuple(log.notes), skipped=labels[~answered], _changes=tuple(log.changes))
+    return Rankings(items, rows, counts, judges, tuple(log.notes), labels[~answered], tuple(log.changes))
 
 
 def _holds_meanings(column: Column) -> bool:
@@ -251,7 +251,7 @@ def read(
                 )
             answers, meaning = read_preflib(text)
             unranked = meaning if unranked is None else unranked
-            data = _rankings(answers, pd.RangeIndex(len(answers.ranks)), None, unranked, True)
+            data = _rankings(answers, pd.RangeIndex(answers.ranks.shape[0]), None, unranked, True)
             return data if items is None else data.with_items(items)
         table = table_of_records(text_records(text, delimiter), "line", header)
         if encoding is None and "1252" in found and not text.isascii():
@@ -260,7 +260,7 @@ def read(
     answers, layout = _answers(table, question, columns, layout, count, items, blank)
     labelled = isinstance(source, pd.DataFrame) and layout != "long"
     return _rankings(
-        answers, table.where if labelled else pd.RangeIndex(len(answers.ranks)), count, unranked, bool(table.own)
+        answers, table.where if labelled else pd.RangeIndex(answers.ranks.shape[0]), count, unranked, bool(table.own)
     )
 
 

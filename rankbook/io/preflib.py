@@ -56,16 +56,19 @@ def read_preflib(text: str) -> tuple[Answers, str | None]:
     names = [name if name and times[name] == 1 else f"{name} ({number})".strip() for number, name in named.items()]
     if names != list(named.values()):
         log.notes.append("Added their numbers to alternatives that have no name of their own.")
-    places, texts = split_cells(orders, lambda order: _PLACE.findall(order) if "{" in order else order.split(","))
+    codes, lengths, texts = split_cells(
+        orders, lambda order: _PLACE.findall(order) if "{" in order else order.split(",")
+    )
     position, members = {number: i for i, number in enumerate(named)}, []
     for code, place in enumerate(texts):
         inside = place[1:-1] if place.startswith("{") and place.endswith("}") else place
         numbers = [part.strip() for part in inside.split(",") if part.strip()]
         if not position.keys() >= set(numbers):
-            refuse(where, (places == code).any(axis=1).argmax(), f"{place!r} is not among the header's alternatives.")
+            row = lengths.cumsum().searchsorted(np.argmax(codes == code), side="right")
+            refuse(where, row, f"{place!r} is not among the header's alternatives.")
         members.append([position[number] for number in numbers])
     items = check_items(item_names(names))
-    ranks = ranks_of_places(places, texts, members, len(items), where, log)
+    ranks = ranks_of_places(codes, lengths, texts, members, len(items), where, log)
     column = Column(Heading("count"), *encode([pd.factorize(np.array(counts, object))]))
     stated, total = re.search(r"NUMBER VOTERS *: *([0-9]+)", about, re.IGNORECASE), column.ranks().sum()
     if stated and np.isfinite(total) and int(stated[1]) != total:

@@ -10,6 +10,8 @@ import shutil
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from io import TextIOBase
+from itertools import groupby, pairwise
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -120,12 +122,12 @@ def warn_of_names(items: Sequence[Hashable], kind: str) -> None:
         )
 
 # %% ../../nbs/internals/io/writing.ipynb #21434483
-def _order_line(ranks: Ints) -> str:
-    places: dict[int, list[str]] = {}
-    for number, rank in enumerate(ranks.tolist(), 1):
-        places.setdefault(rank, []).append(str(number))
-    ties = [places[rank] for rank in sorted(places) if rank]
-    return ",".join(tie[0] if len(tie) == 1 else "{" + ",".join(tie) + "}" for tie in ties)
+def _order_lines(rows: Rows) -> Iterator[str]:
+    "Each row as PrefLib writes it."
+    entries = list(zip(rows.positions.tolist(), (rows.items + 1).tolist(), strict=True))
+    for start, end in pairwise(rows.starts.tolist()):
+        ties = [[str(number) for _, number in tie] for _, tie in groupby(sorted(entries[start:end]), itemgetter(0))]
+        yield ",".join(tie[0] if len(tie) == 1 else "{" + ",".join(tie) + "}" for tie in ties)
 
 
 _MODIFICATIONS = ("original", "induced", "imbued", "synthetic")
@@ -137,11 +139,9 @@ def write_preflib(
     "Write a PrefLib file, with equal rows merged. `index` names the rows in errors."
     if modification_type not in _MODIFICATIONS:
         raise ValueError(f"modification_type must be one of {_MODIFICATIONS}; got {modification_type!r}.")
-    ranks, unseen = rows.ranks, rows.unseen
-    first = pd.DataFrame(np.where(ranks > 0, ranks, np.nan)).rank(axis=1, method="min").fillna(0).to_numpy()
-    if (gaps := (first != ranks).any(axis=1)).any():
+    unseen, partial = rows.unseen, rows.n_ranked < rows.t
+    if (gaps := rows.has_gaps).any():
         refuse(index, gaps.argmax(), "the ranks have a gap, which PrefLib cannot hold. Use to_csv.")
-    partial = ~ranks.all(axis=1)
     if unseen.any() and (last := partial & ~unseen).any():
         cause = "unranked items come last while in other rows they were unseen. PrefLib cannot hold both; use to_csv."
         refuse(index, last.argmax(), cause)
@@ -151,8 +151,9 @@ def write_preflib(
     kind, asked = f"{'t' if tied else 's'}o{'i' if partial.any() else 'c'}", _suffix(path)[1:]
     if asked in ("soc", "soi", "toc", "toi") and asked != kind:
         raise ValueError(f"PrefLib files these rankings as {kind}, and not as {asked}. End the name in .{kind}.")
-    _, examples, inverse = np.unique(ranks.view(f"V{ranks[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+    inverse = pd.factorize(rows.distinct(fill_single_blanks=False)[1])[0]  # in order of first appearance
     counts = np.bincount(inverse, counts).astype(np.int64)
+    orders = _order_lines(rows[np.unique(inverse, return_index=True)[1]])
     header = {
         "FILE NAME": Path(path).name if _suffix(path) else "",
         "TITLE": "",
@@ -166,7 +167,7 @@ def write_preflib(
         **{f"ALTERNATIVE NAME {number}": tidy(item) for number, item in enumerate(items, 1)},
     }
     lines = [f"# {key}: {value}\n" for key, value in header.items()]
-    lines += [f"{counts[k]}: {_order_line(ranks[examples[k]])}\n" for k in np.argsort(examples)]
+    lines += [f"{count}: {order}\n" for count, order in zip(counts, orders, strict=True)]
     if isinstance(path, str | PathLike):
         with replacing(path) as draft:
             Path(draft).write_text("".join(lines), encoding="utf-8")

@@ -11,24 +11,28 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..numerics import band, lattice, saddlepoint
-from ..numerics.listing import completions
+from ..numerics.listing import break_ties, completions
 from ..numerics.partial import formulas
 from ..numerics.rows import Rows
 from ..numerics.runtime import Bools, Floats
+from ..numerics.sparse import SparseRows
 
 # %% ../../nbs/internals/likelihood/engines.ipynb #9eb0b464
 class Listing:
     "The distinct `rankings` that some rows allow. Only the rows in `spell_out` are replaced, and some may keep blanks."
 
     def __init__(self, rows: Rows, spell_out: Bools, keep_blanks: Bools) -> None:
+        if isinstance(rows, SparseRows) and keep_blanks[spell_out].all() and spell_out[rows.largest_tie > 1].all():
+            untied, self.sizes = break_ties(rows)
+            self.rankings, self.terms = untied.distinct()
+            return
         terms = [
             completions(ranks, unseen, keep) if wanted else ranks[None]
             for ranks, unseen, keep, wanted in zip(rows.ranks, rows.unseen, keep_blanks, spell_out, strict=True)
         ]
         self.sizes = np.array([len(listed) for listed in terms])
-        self.rankings, self.terms = Rows(
-            np.concatenate(terms), (rows.unseen & keep_blanks).repeat(self.sizes)
-        ).distinct()
+        unseen = (rows.unseen & keep_blanks).repeat(self.sizes)
+        self.rankings, self.terms = Rows(np.concatenate(terms), unseen).distinct()
 
     def row_logs(self, logs: Floats) -> Floats:
         "Each row's log probability, from those of the listed rankings."

@@ -92,8 +92,8 @@ class Parameters(Density, Protocol):
         "Refuse more than `max_items` items."
         if t > self.max_items:
             raise ValueError(
-                f"The family {self.name!r} takes at most {self.max_items:,} items; got {t:,}. The angle, footrule and "
-                "rho2 families take 500; kendall, cayley, hamming, phi-component, cyclic and plackett-luce take 1,000."
+                f"The family {self.name!r} takes at most {self.max_items:,} items; got {t:,}. Angle and rho2 take "
+                "500; kendall, footrule, cayley, hamming, phi-component and cyclic 1,000; and plackett-luce more."
             )
 
     def for_items(self, items: Sequence[Hashable]) -> Self:

@@ -19,8 +19,9 @@ from .smoothed import Smoothed
 from ..numerics import lattice, saddlepoint
 from ..numerics.listing import MAX_LISTED_CELLS, log_completion_counts
 from ..numerics.partial import MAX_TIE
-from ..numerics.rows import KINDS, Kind, Rows, tie_sizes
+from ..numerics.rows import KINDS, Kind, Rows
 from ..numerics.runtime import Floats
+from ..numerics.sparse import SparseRows
 
 # %% ../../nbs/internals/likelihood/observed.ipynb #e8efadc0
 MAX_EDGES = 2e10
@@ -47,14 +48,14 @@ class Observed:
         foreign = ~rows.of_kind(*kinds)
         if not foreign.any():
             return
-        no_gaps = (rows.ranks + tie_sizes(rows.ranks)).max(axis=1) == rows.n_ranked + 1
-        untied_kind = np.where(rows.unseen, Kind.SUBSET, np.where(no_gaps, Kind.TOP_Q, Kind.GAPS))
+        untied_kind = np.where(rows.unseen, Kind.SUBSET, np.where(rows.has_gaps, Kind.GAPS, Kind.TOP_Q))
         keep_blanks = np.isin(untied_kind, kinds)
         sizes = log_completion_counts(rows, keep_blanks)
-        if smooth or np.exp(np.minimum(sizes[foreign], 50)).sum() * rows.t > MAX_LISTED_CELLS:
+        width = rows.n_ranked[foreign] if isinstance(rows, SparseRows) and keep_blanks[foreign].all() else rows.t
+        if smooth or (np.exp(np.minimum(sizes[foreign], 50)) * width).sum() > MAX_LISTED_CELLS:
             if not isinstance(family, RankCostFamily) or rows.t > saddlepoint.MAX_ITEMS:
                 self._refuse(name_row, int(np.argmax(sizes * foreign)))
-            if (ties := tie_sizes(rows.ranks).max(axis=1) * rows.unseen).max() > MAX_TIE:
+            if (ties := rows.largest_tie * rows.unseen).max() > MAX_TIE:
                 raise ValueError(
                     f"With {rows.t} items, a tie within a subset ranking may hold at most {MAX_TIE} of them; "
                     f"{name_row(int(ties.argmax()))} has a tie of {ties.max()}."

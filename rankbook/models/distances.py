@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.checking import check_weights, match_items
+from ..base.checking import check_item_limit, check_weights, match_items
 from ..data.rankings import Rankings
 from ..numerics.frozen import read_only
 from ..numerics.rows import Rows, pair_costs
@@ -144,7 +144,7 @@ def distance(a: Any, b: Any, name: str, weights: Any = None) -> Any:
     """
     check_distance(name, weights is not None)
     first, second = _complete(a, "a"), _complete(b, "b")
-    t = first.n_items
+    check_item_limit(t := first.n_items, "a distance")
     if len(second) != 1 or second.n_items != t:
         raise ValueError(f"b must be one ranking of {t} items, like a; got {len(second)} of {second.n_items}.")
     reference = second.rows.ranks[0]

@@ -15,7 +15,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ..base.checking import check_items, check_weights, match_items, row_name, whole_number
+from ..base.checking import check_item_limit, check_items, check_weights, match_items, row_name, whole_number
 from ..base.display import Report, spell_ordering, table_by_rank
 from ..data.rankings import Rankings, check_rankings
 from ..likelihood.family import Accuracy, Component, Family
@@ -24,7 +24,7 @@ from .resolution import Resolution
 from .scores import ScoreFamily, tied_scores
 from ..numerics.frozen import Frozen, read_only
 from ..numerics.listing import MAX_LISTED_ITEMS, all_rankings, uniform_completed, uniform_logpmf
-from ..numerics.rows import Rows, ranks_of
+from ..numerics.rows import Rows, rank_type, ranks_of
 from ..numerics.runtime import Floats, Ints, Seed
 
 # %% ../../nbs/internals/models/model.ipynb #faee55b4
@@ -108,10 +108,12 @@ class Model(Frozen, Report):
 
     def rank_probabilities(self) -> pd.DataFrame:
         "The probability of each rank (columns) for each item (rows)."
+        check_item_limit(len(self.items), "a table of rank probabilities")
         return table_by_rank(self.items, self._rank_probabilities())
 
     def complete(self, data: Rankings, row: int = 0) -> pd.DataFrame:
         "The probability of each rank for each item, given what the judge at position `row` of `data` reported."
+        check_item_limit(len(self.items), "a table of rank probabilities")
         if whole_number(row, "row", 0) >= len(check_rankings(data)):
             raise ValueError(f"row={row} is past the last of the {len(data)} rows, which count from 0.")
         return table_by_rank(
@@ -341,7 +343,8 @@ class Mixture(Model):
         return self._mix(data)[:2]
 
     def _sample(self, n: int, rng: np.random.Generator) -> Ints:
-        group, ranks = rng.choice(len(self.components), n, p=self.proportions), np.empty((n, len(self.items)), np.int16)
+        t = len(self.items)
+        group, ranks = rng.choice(len(self.components), n, p=self.proportions), np.empty((n, t), rank_type(t))
         for g in np.unique(group):
             ranks[group == g] = self.components[g]._sample(int((group == g).sum()), rng)[:, self._columns[g]]
         return ranks

@@ -9,6 +9,7 @@ __all__ = ['Resolution']
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +27,8 @@ class Resolution:
     ----------
     sets, blocks, ties : array of int
         For each item, a label for its linked set (0 for the largest), for its block, and for its tie.
-    gaps : array
-        How much more the items of block b are liked than those of block c: 0 for b = c, else ±infinity or NaN.
+    above : array of int
+        A row (b, c) for each block b that is infinitely better than a block c. Any other gap between blocks is unknown.
     infinite : tuple of str
         The parameters that are at infinity.
     """
@@ -35,56 +36,65 @@ class Resolution:
     sets: Ints
     blocks: Ints
     ties: Ints
-    gaps: Floats
+    above: Ints
     infinite: tuple[str, ...] = ()
 
     @classmethod
     def with_ties(cls, ties: Ints) -> "Resolution":
         "The record for a model with nothing open but these ties."
-        return cls(np.zeros(len(ties), int), np.zeros(len(ties), int), ties, np.zeros((1, 1)))
+        return cls(np.zeros(len(ties), int), np.zeros(len(ties), int), ties, np.zeros((0, 2), int))
 
     @classmethod
     def unanimous(cls, scores: Floats) -> "Resolution":
         "The record for scores that are all infinitely far apart, the lowest being the best."
-        gaps, each = np.where(scores[:, None] < scores, np.inf, -np.inf), np.arange(len(scores))
-        np.fill_diagonal(gaps, 0)
-        return cls(np.zeros(len(scores), int), each, each, gaps)
+        each = np.arange(len(scores))
+        return cls(np.zeros(len(scores), int), each, each, np.argwhere(scores[:, None] < scores))
 
     def with_columns(self, columns: Ints) -> "Resolution":
         "The record for another order of the items. Sets of one size are numbered in that order."
         sets = self.sets[columns]
         labels = np.lexsort([np.unique(sets, return_index=True)[1], -np.bincount(sets)]).argsort()
-        return Resolution(labels[sets], self.blocks[columns], self.ties[columns], self.gaps, self.infinite)
+        return Resolution(labels[sets], self.blocks[columns], self.ties[columns], self.above, self.infinite)
 
     @property
     def degenerate(self) -> bool:
         "Whether some estimate is infinite or unknown."
-        return len(self.gaps) > 1 or bool(self.infinite)
+        return bool(self.blocks.any() or self.infinite)
+
+    @cached_property
+    def _pair_codes(self) -> Ints:
+        return np.append(np.sort(self.above @ [len(self.blocks), 1]), len(self.blocks) ** 2)
+
+    def _gaps(self, first: Any, second: Any) -> Floats:
+        codes = first * len(self.blocks) + second, second * len(self.blocks) + first
+        better, worse = self._pair_codes[self._pair_codes.searchsorted(codes)] == codes
+        return np.select([first == second, better, worse], [0, np.inf, -np.inf], np.nan)
 
     def gap(self, first: int, second: int) -> float:
         "0 if two items' scores are a finite distance apart, else ±infinity or NaN. Above 0, the first is liked more."
-        return float(self.gaps[self.blocks[first], self.blocks[second]])
+        if self.blocks[first] == self.blocks[second]:
+            return 0.0
+        return float(self._gaps(self.blocks[first], self.blocks[second]))
 
     @cached_property
     def blocks_above(self) -> Ints:
         "For each block, how many others are infinitely better."
-        return (self.gaps < 0).sum(axis=1)
+        return np.bincount(self.above[:, 1], minlength=len(self.blocks))
 
     @cached_property
     def sides(self) -> Floats:
         "Each item's gap to the largest block of its set. An item that met no other has NaN."
-        sides, sizes = np.full(len(self.sets), np.nan), np.bincount(self.blocks)
-        for label in np.flatnonzero(np.bincount(self.sets) > 1):
-            blocks = self.blocks[self.sets == label]
-            largest = blocks[np.lexsort([self.blocks_above[blocks], -sizes[blocks]])[0]]
-            sides[self.sets == label] = self.gaps[blocks, largest]
-        return sides
+        sizes = np.bincount(self.sets)
+        order = np.lexsort([self.blocks_above[self.blocks], -np.bincount(self.blocks)[self.blocks], self.sets])
+        largest = self.blocks[order[sizes.cumsum() - sizes]]
+        return np.where(sizes[self.sets] > 1, self._gaps(self.blocks, largest[self.sets]), np.nan)
 
-    @property
+    @cached_property
     def references(self) -> list[Ints]:
         "The items of the largest block of each linked set."
-        found = [np.flatnonzero((self.sets == label) & (self.sides == 0)) for label in np.unique(self.sets)]
-        return [items for items in found if len(items)]
+        by_set = self.sets.argsort(kind="stable")
+        items = by_set[self.sides[by_set] == 0]
+        return np.split(items, np.flatnonzero(np.diff(self.sets[items])) + 1) if len(items) else []
 
     def arrange(self, order: Ints) -> tuple[Ints, list[str]]:
         "A modal ordering, set by set and block by block, with the sign between each item and the next."

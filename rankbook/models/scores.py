@@ -59,25 +59,22 @@ class ScoreFamily(Frozen, Family):
         return dict(zip(self.parameter_names(items), reported[0].tolist(), strict=True))
 
     def limits(self, component: Component, items: Sequence[Hashable]) -> Iterator[Limit]:
-        values, unit = component.values, self.swap_cost(len(items))
+        values, order, unit = component.values, component.values.argsort(kind="stable"), self.swap_cost(len(items))
         if np.ptp(values) < 1e-6:
             yield Limit("the spread of scores", 0.0, np.zeros_like)
-        for k in np.flatnonzero(unit * np.diff(np.sort(values)) > 0.5).tolist():
-            yield self.gap_limit(values, items, k + 1)
+        for k in np.flatnonzero(unit * np.diff(values[order]) > 0.5).tolist():
+            yield self.gap_limit(values, items, order, k + 1)
 
-    def gap_limit(self, values: Floats, items: Sequence[Hashable], leaders: int) -> Limit:
-        "The edge at which this many of the best items are infinitely ahead of the rest."
-        last = values.argsort(kind="stable")[leaders - 1]
-        shift = 15 / self.swap_cost(len(items)) * np.where(values > values[last], 1, -1)
-        return Limit(f"the gap after {items[last]}", np.inf, partial(self._shifted, shift), leaders)
+    def gap_limit(self, values: Floats, items: Sequence[Hashable], order: Ints, leaders: int) -> Limit:
+        "The edge at which the first `leaders` items of `order` are infinitely ahead of the rest."
+        last = order[leaders - 1]
+        return Limit(f"the gap after {items[last]}", np.inf, partial(self._widened, values, last), leaders)
 
-    def _shifted(self, shift: Floats, values: Floats) -> Floats:
-        moved = values + shift
-        return (
-            moved
-            if abs(moved).max() <= self.ceiling
-            else values + shift * 1e-2 * (abs(values).max() < self.ceiling - 1)
-        )
+    def _widened(self, original: Floats, last: int, values: Floats) -> Floats:
+        shift = 15 / self.swap_cost(len(values)) * np.where(original > original[last], 1, -1)
+        if abs(values + shift).max() <= self.ceiling:
+            return values + shift
+        return values + shift / 100 if abs(values).max() < self.ceiling - 1 else values
 
 
 _SAME_SCORE = 1e-4  # about the precision of the optimiser

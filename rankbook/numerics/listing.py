@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_LISTED_ITEMS', 'MAX_LISTED_CELLS', 'all_rankings', 'neighbor_moves', 'log_completion_counts', 'completions',
-           'can_list', 'uniform_completed', 'uniform_logpmf']
+           'break_ties', 'can_list', 'uniform_completed', 'uniform_logpmf']
 
 # %% ../../nbs/internals/numerics/listing.ipynb #17cffe00
 from functools import cache
@@ -16,6 +16,7 @@ import numpy as np
 from .frozen import read_only
 from .rows import Rows, tie_sizes
 from .runtime import Bools, Floats, Ints
+from .sparse import SparseRows
 
 # %% ../../nbs/internals/numerics/listing.ipynb #e28bf3f1
 MAX_LISTED_ITEMS, MAX_LISTED_CELLS = 8, 20_000_000
@@ -45,9 +46,9 @@ def neighbor_moves(t: int) -> Ints:
 def log_completion_counts(rows: Rows, keep_blanks: Bools | bool = False) -> Floats:
     "The log of how many complete rankings agree with each row; with `keep_blanks`, of the ways to break its ties."
     log_factorial = np.concatenate([[0], np.log(np.arange(1, rows.t + 1)).cumsum()])
-    sizes, blanks = np.maximum(tie_sizes(rows.ranks), 1), rows.t - rows.n_ranked
+    sizes, blanks = np.maximum(rows.stored_cells()[1], 1), rows.t - rows.n_ranked
     free = np.where(rows.unseen, log_factorial[rows.t] - log_factorial[rows.t - blanks], log_factorial[blanks])
-    return np.where(keep_blanks, 0, free) + (log_factorial[sizes] / sizes).sum(axis=1)
+    return np.where(keep_blanks, 0, free) + rows.per_row(np.add, log_factorial[sizes] / sizes)
 
 
 def completions(ranks: Ints, unseen: bool, keep_blanks: bool = False) -> Ints:
@@ -71,6 +72,18 @@ def completions(ranks: Ints, unseen: bool, keep_blanks: bool = False) -> Ints:
             listed = listed.repeat(factorial(len(tie)), axis=0)
             listed[:, tie] = orders
     return listed
+
+
+def break_ties(rows: SparseRows) -> tuple[SparseRows, Ints]:
+    "Every way to break each row's ties, row after row, and the number of ways for each."
+    sizes = np.exp(log_completion_counts(rows, keep_blanks=True)).round().astype(int)
+    copies, tied = rows[np.arange(len(rows)).repeat(sizes)], sizes > 1
+    ways = cache(lambda pattern: completions(np.frombuffer(pattern, np.int32), False, keep_blanks=True).ravel())
+    positions, firsts = copies.positions.copy(), copies.starts[sizes.cumsum() - sizes]
+    for first, n_ranked in zip(firsts[tied].tolist(), rows.n_ranked[tied].tolist(), strict=True):
+        untied = ways(positions[first : first + n_ranked].tobytes())
+        positions[first : first + len(untied)] = untied
+    return SparseRows.of_cells(copies.row_of_entry, copies.items, positions, copies.unseen, rows.t), sizes
 
 
 def can_list(row: Rows) -> bool:

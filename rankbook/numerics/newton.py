@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['Objective', 'MAX_DENSE_PARAMETERS', 'newton_step', 'hessian', 'central_differences', 'measure_curvature', 'Descent',
-           'descend']
+           'descend', 'descend_with_little_memory']
 
 # %% ../../nbs/internals/numerics/newton.ipynb #d008042e
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy
 
 from .runtime import Floats, kernel
 
@@ -162,3 +163,22 @@ def descend(
         curvature = _bfgs(curvature, point - x, new_gradient - gradient)
         x, value, gradient = point, new_value, new_gradient
     return Descent(x, value, curvature)
+
+# %% ../../nbs/internals/numerics/newton.ipynb #9b778afc
+def descend_with_little_memory(
+    objective: Objective, x: Floats, bounds: tuple[Floats, Floats], curvatures: Floats
+) -> Floats:
+    "A point no worse than `x`, after up to 200 steps. `curvatures` is a guess at each second derivative."
+    unit = 1 / np.sqrt(curvatures)
+
+    def scaled(z: Floats) -> tuple[float, Floats]:
+        value, gradient = objective(z * unit)
+        return value, gradient * unit
+
+    limits, options = (
+        scipy.optimize.Bounds(bounds[0] / unit, bounds[1] / unit),
+        {"maxiter": 200, "ftol": 1e-16, "gtol": 1e-12},
+    )
+    return np.clip(
+        scipy.optimize.minimize(scaled, x / unit, jac=True, bounds=limits, options=options).x * unit, *bounds
+    )

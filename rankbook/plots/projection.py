@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 from matplotlib.axes import Axes
 
-from ..base.checking import whole_number
+from ..base.checking import check_item_limit, whole_number
 from ..data.description import blocks, centered_scores, totals_of
 from ..data.rankings import Rankings, check_rankings
 from ..numerics.runtime import Floats
@@ -32,7 +32,7 @@ class Plane(NamedTuple):
 
 def principal_plane(data: Rankings) -> Plane:
     "The plane in which the judges' rankings spread most."
-    t = data.n_items
+    check_item_limit(t := data.n_items, "a biplot")
     sums, products = np.zeros(t), np.zeros((t, t))
     for rows, counts in blocks(*data.distinct):
         preferences = -centered_scores(rows)
