@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
@@ -42,6 +43,18 @@ def test_a_missing_download_says_what_to_get_and_where_to_put_it(tmp_path, monke
     for folder in (None, tmp_path):
         with pytest.raises(FileNotFoundError, match=r"https://\S+sushi3-2016.zip and put it"):
             rb.datasets.sushi(folder=folder)
+
+
+def test_a_download_with_other_contents_names_the_checksum(tmp_path, monkeypatch):
+    def serve_a_page(downloader, url, output_file, pooch):
+        Path(output_file).write_text("<html>Please log in</html>")
+
+    monkeypatch.delenv("RANKBOOK_SUSHI")
+    monkeypatch.setattr(pooch, "os_cache", lambda name: tmp_path)
+    monkeypatch.setattr(pooch.HTTPDownloader, "__call__", serve_a_page)
+    with pytest.raises(ValueError, match="checksum 4f8bbf3a"):
+        rb.datasets.sushi()
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_command_prints_both_analyses():

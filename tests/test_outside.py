@@ -58,10 +58,20 @@ def test_a_preflib_header_that_counts_other_alternatives_is_noted():
     assert "says 9 alternatives but names 4" in note
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "utf-8", "utf-16"])
-def test_text_in_another_alphabet_is_read_when_its_encoding_is_named(encoding):
-    content = "чай,кофе,сок\n1,2,3\n2,1,3\n".encode(encoding)
-    assert rb.read(BytesIO(content), layout="ranks", encoding=encoding).items == ("чай", "кофе", "сок")
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        ("чай,кофе,сок", "cp1251"),
+        ("καφές,τσάι,νερό", "cp1253"),
+        ("寿司,天ぷら,そば", "cp932"),
+        ("绿茶,咖啡,果汁", "gbk"),
+    ],
+)
+def test_another_alphabet_is_never_garbled(names, encoding):
+    content = f"{names}\n1,2,3\n2,1,3\n".encode(encoding)
+    assert rb.read(BytesIO(content), layout="ranks", encoding=encoding).items == tuple(names.split(","))
+    with pytest.raises(ValueError, match="encoding="):
+        rb.read(BytesIO(content), layout="ranks")
 
 
 @pytest.mark.parametrize(

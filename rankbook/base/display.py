@@ -12,9 +12,12 @@ import sys
 from collections.abc import Iterable, Sequence
 from html import escape
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # %% ../../nbs/internals/base/display.ipynb #59eac6c9
 def _number(value: float) -> str:
@@ -81,7 +84,7 @@ class Report:
         html = "".join(blocks).replace("$", "<span>$</span>")
         return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
-    def plot(self, ax: Any = None, **options: Any) -> Any:
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         "Draw the obvious figure for this result on `ax`, and return the axes."
         return import_module("rankbook.plots").plot(self, ax=ax, **options)
 

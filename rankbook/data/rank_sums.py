@@ -39,6 +39,9 @@ class RankSums(Report):
     def __post_init__(self) -> None:
         vars(self).update(sums=read_only(np.array(self.sums)))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return RankSums, (self.items, self.sums)  # a copy is read-only too
+
     @classmethod
     def of(cls, source: Any) -> "RankSums":
         """Rank sums of complete rankings, or as published.

@@ -173,11 +173,15 @@ class Rankings(Report):
         return pd.concat(tables) if tables else pd.DataFrame({"change": []}, dtype=str)
 
     @cached_property
-    def distinct(self) -> Distinct:
-        "The different rows that some judge gave, with their counts."
+    def _distinct(self) -> Distinct:
         rows, inverse = self.rows.distinct()
         counts = np.bincount(inverse, self.counts).astype(float)
-        return Distinct(rows if counts.all() else rows[counts > 0], read_only(counts[counts > 0]))
+        return Distinct(rows, counts) if counts.all() else Distinct(rows[counts > 0], counts[counts > 0])
+
+    @property
+    def distinct(self) -> Distinct:
+        "The different rows that some judge gave, with their counts."
+        return Distinct(self._distinct.rows, read_only(self._distinct.counts))
 
     def __getitem__(self, which: Bools | Ints | slice | pd.Series) -> "Rankings":
         "The rows picked by a mask, a slice or a list of positions."
@@ -285,7 +289,8 @@ class Rankings(Report):
         items = pd.Categorical.from_codes(self.rows.items, label_index(self.items))
         columns = {"judge": labels[row], "item": items, "rank": self.rows.positions.astype(np.int64)}
         table = pd.DataFrame(columns | {"unranked": self.unranked.array[row], "count": self.counts[row]})
-        return table.join(self._judges.iloc[row].reset_index(drop=True), rsuffix=" (attribute)")
+        attributes = self._judges.rename(columns=lambda name: f"{name} (attribute)" if name in table else name)
+        return pd.concat([table, attributes.iloc[row].reset_index(drop=True)], axis=1)
 
     def to_csv(self, path: Any) -> None:
         "Write `to_frame()` as CSV. The file holds neither the row labels nor the types of the judges' columns."

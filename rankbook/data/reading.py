@@ -181,6 +181,17 @@ def _rankings(answers: Answers, labels: pd.Index, count: Any, unranked: Any, as_
 def _holds_meanings(column: Column) -> bool:
     return set(map(fold, column.examples)) <= {"last", "unseen"}
 
+
+def _own_up_to_encoding(answers: Answers) -> None:
+    "Note that the text was taken for Windows-1252, or refuse it if the items' names make no sense that way."
+    names = "".join(map(str, answers.items))
+    if 2 * sum(not character.isascii() for character in names) > len(names):
+        raise ValueError(
+            f"The file is not Unicode, and in Windows-1252 its items would be {shorten(answers.items, 4)}. Name its "
+            'encoding, such as encoding="cp1251" (Cyrillic), "cp932" (Japanese) or "gbk" (Chinese).'
+        )
+    answers.rest.log.notes.append("Read the text as Windows-1252. If names look wrong, pass encoding=.")
+
 # %% ../../nbs/internals/data/reading.ipynb #337d876f
 def read(
     source: Any,
@@ -236,13 +247,14 @@ def read(
         raise ValueError(f"layout={layout!r} is not one of {LAYOUTS}.")
     header = None if header is None else whole_number(header, "header", 0)
     items = None if items is None else check_items(items)
-    source = as_pandas(source)
+    source, guessed = as_pandas(source), False
     if isinstance(source, pd.DataFrame):
         table = table_of_frame(source, header)
     elif isinstance(content := content_of(source), bytes) and is_workbook(content):
         table = _table_of_workbook(content, sheet, header)
     else:
         text, found = decode(content, encoding) if isinstance(content, bytes) else (content, "")
+        guessed = encoding is None and "1252" in found and not text.isascii()
         del content
         if is_preflib(text):
             if any(given is not None for given in (question, columns, layout, count, blank, header)):
@@ -250,14 +262,16 @@ def read(
                     "A PrefLib file holds one question and its counts; it takes only unranked= and items=."
                 )
             answers, meaning = read_preflib(text)
+            if guessed:
+                _own_up_to_encoding(answers)
             unranked = meaning if unranked is None else unranked
             data = _rankings(answers, pd.RangeIndex(answers.ranks.shape[0]), None, unranked, True)
             return data if items is None else data.with_items(items)
         table = table_of_records(text_records(text, delimiter), "line", header)
-        if encoding is None and "1252" in found and not text.isascii():
-            table.log.notes.append("Read the text as Windows-1252. If names look wrong, pass encoding=.")
         del text
     answers, layout = _answers(table, question, columns, layout, count, items, blank)
+    if guessed:
+        _own_up_to_encoding(answers)
     labelled = isinstance(source, pd.DataFrame) and layout != "long"
     return _rankings(
         answers, table.where if labelled else pd.RangeIndex(answers.ranks.shape[0]), count, unranked, bool(table.own)

@@ -18,6 +18,7 @@ from ..numerics import lattice, saddlepoint
 from ..numerics.allowed import allowed_table
 from ..numerics.listing import can_list
 from ..numerics.newton import newton_step
+from ..numerics.quadrature import effective_size
 from ..numerics.rows import Kind, Rows, pair_costs, pair_table, rank_table
 from ..numerics.runtime import Floats, Ints
 
@@ -152,7 +153,7 @@ class RankCostFamily(CostFamily):
         features = self.features(component, draws.ranks)
         mean = draws.weights @ features
         centered = (features - mean) * np.sqrt(draws.weights)[:, None]
-        return mean, centered.T @ centered, 1 / (draws.weights**2).sum()
+        return mean, centered.T @ centered, effective_size(draws.weights)
 
     def refine(self, component: Component, statistics: Any, n_judges: float) -> Component:
         t, d, rng = len(component.order), len(component.values), np.random.default_rng(0)

@@ -27,7 +27,8 @@ from .neighborhood import Neighborhood
 from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
 from .resampling import Bootstrap, bootstrap
 from .resolving import resolve, supported_gaps
-from .starts import AGREEMENT, search
+from .settings import SETTINGS
+from .starts import search
 from .uncertainty import intervals
 from ..models.catalog import family_of
 from ..models.model import Model, as_mixture, group_tables, members_of
@@ -112,7 +113,7 @@ class Fit(Report):
     @property
     def starts_at_best(self) -> int:
         "How many of the starts came within 0.05 of the best log-likelihood."
-        return int((self.start_log_likelihoods > self.trace[-1] - AGREEMENT).sum())
+        return int((self.start_log_likelihoods > self.trace[-1] - SETTINGS.agreement).sum())
 
     @property
     def exact(self) -> bool:

@@ -15,19 +15,17 @@ import numpy as np
 
 from ..likelihood.family import Component, fixed_bounds
 from ..likelihood.observed import Observed
-from .acceleration import watched
 from .em import EM, State
 from ..numerics.newton import MAX_DENSE_PARAMETERS, descend
-from ..numerics.runtime import Floats
+from ..numerics.runtime import Floats, ticking
 
 # %% ../../nbs/internals/mle/metered.ipynb #09b339e1
 @dataclass
 class SearchState:
-    "The work spent, where each hill that was climbed led, and the height at which suggestions were last taken."
+    "The work spent, and where each hill that was climbed led."
 
     spent: float = 0.0
     climbed: dict[tuple[Any, ...], State] = field(default_factory=dict)
-    last_suggested: float = np.nan
 
 
 _EVERYONE = np.ones((1, 1))
@@ -66,7 +64,7 @@ class MeteredEM(EM):
         if not self.nothing_hidden(len(state.components)) or len(values) > MAX_DENSE_PARAMETERS:
             return super().accelerate(state, steps, tolerance)
         loss, bounds = (
-            watched(self.family.objective(order, self._statistics), self.work),
+            ticking(self.family.objective(order, self._statistics), "Climbing", self.work),
             fixed_bounds(self.family, self.t),
         )
         values, _, curvature = descend(loss, values, bounds, curvature, steps, tolerance / self.n_judges)

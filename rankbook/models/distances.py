@@ -126,7 +126,7 @@ def _complete(ranks: Any, name: str) -> Rankings:
     return data
 
 
-def distance(a: Any, b: Any, name: str, weights: Any = None) -> Any:
+def distance(a: Any, b: Any, name: str, weights: Any = None) -> float | Floats:
     """The distance between two complete rankings.
 
     Parameters

@@ -70,8 +70,10 @@ def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterat
     return iter(tqdm(steps, desc=label, total=total, delay=2, leave=False))
 
 
-def ticking(function: Callable[[Any], T], label: str) -> Callable[[Any], T]:
-    "`function`, with a progress bar that counts its calls."
+def ticking(function: Callable[[Any], T], label: str, microseconds: float) -> Callable[[Any], T]:
+    "`function`, with a progress bar that counts its calls if each takes a tenth of a second or more."
+    if microseconds <= 1e5:
+        return function
     ticks = progress(count(), label)
 
     def counted(argument: Any) -> T:

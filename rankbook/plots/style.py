@@ -116,7 +116,7 @@ def legend_beside(ax: Axes, **options: Any) -> None:
 
 # %% ../../nbs/internals/plots/style.ipynb #5e16c396
 @singledispatch
-def plot(result: object, ax: Axes | None = None, **options: Any) -> Any:
+def plot(result: object, ax: Axes | None = None, **options: Any) -> Axes:
     """Draw the obvious figure for a data set, a model or a result.
 
     Parameters
