@@ -12,21 +12,26 @@ concurrency:
 
 permissions:
   contents: read
+  pages: read
 
 jobs:
   build:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - uses: quarto-dev/quarto-actions/setup@v2
         with:
           version: 1.9.38
       - run: pip install -e ".[dev]"
+      - id: pages
+        uses: actions/configure-pages@v5
       - run: bash .ci/site
-      - uses: actions/upload-pages-artifact@v3
+        env:
+          SITE_URL: ${{ steps.pages.outputs.base_url }}
+      - uses: actions/upload-pages-artifact@v4
         with:
           path: _docs
 
@@ -41,4 +46,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

@@ -23,7 +23,7 @@ from ..io.writing import save_table, warn_of_names, write_preflib
 from ..numerics.frozen import read_only
 from ..numerics.rows import KINDS, Rows
 from ..numerics.runtime import Bools, Floats, Ints
-from ..numerics.sparse import cells_at
+from ..numerics.sparse import SparseRows, cells_at
 
 # %% ../../nbs/internals/data/rankings.ipynb #384520ab
 class Distinct(NamedTuple):
@@ -232,8 +232,11 @@ class Rankings(Report):
         if (rows := self.rows).unseen.any():
             cause = "some items were unseen, so the first places among all items are not known."
             refuse(self.index, rows.unseen.argmax(), cause)
-        kept = rows.positions <= q
-        cells = cells_at(rows.row_of_entry[kept], rows.items[kept], rows.positions[kept], (len(self), self.n_items))
+        if isinstance(rows, SparseRows):
+            kept = rows.positions <= q
+            cells = cells_at(rows.row_of_entry[kept], rows.items[kept], rows.positions[kept], (len(self), self.n_items))
+        else:
+            cells = np.where((rows.ranks > 0) & (rows.ranks <= q), rows.ranks, np.nan)
         return Rankings._build(cells, self.items, self.index, self.counts, self._judges, "last")
 
     def group_labels(self, by: Any) -> pd.Series:
