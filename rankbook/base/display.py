@@ -40,6 +40,9 @@ def _table_text(table: pd.DataFrame) -> str:
     def label(name: Any) -> Any:
         return printable(name) if isinstance(name, str) else name
 
+    text = table.to_string(float_format=_number, na_rep="")
+    if printable(text) == text:
+        return text
     return printable(table.rename(index=label, columns=label).to_string(float_format=_number, na_rep=""))
 
 

@@ -10,8 +10,7 @@ import shutil
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from io import TextIOBase
-from itertools import groupby, pairwise
-from operator import itemgetter
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -124,10 +123,14 @@ def warn_of_names(items: Sequence[Hashable], kind: str) -> None:
 # %% ../../nbs/internals/io/writing.ipynb #21434483
 def _order_lines(rows: Rows) -> Iterator[str]:
     "Each row as PrefLib writes it."
-    entries = list(zip(rows.positions.tolist(), (rows.items + 1).tolist(), strict=True))
+    positions, numbers = rows.positions.tolist(), (rows.items + 1).tolist()
     for start, end in pairwise(rows.starts.tolist()):
-        ties = [[str(number) for _, number in tie] for _, tie in groupby(sorted(entries[start:end]), itemgetter(0))]
-        yield ",".join(tie[0] if len(tie) == 1 else "{" + ",".join(tie) + "}" for tie in ties)
+        places: dict[int, list[int]] = {}
+        for k in range(start, end):
+            places.setdefault(positions[k], []).append(numbers[k])
+        yield ",".join(
+            str(tie[0]) if len(tie) == 1 else "{" + ",".join(map(str, sorted(tie))) + "}" for tie in places.values()
+        )
 
 
 _MODIFICATIONS = ("original", "induced", "imbued", "synthetic")

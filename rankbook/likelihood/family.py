@@ -311,7 +311,7 @@ class Normalized(Frozen, Family):
         return cache_by_values(self.moments, values.tobytes(), t)
 
     def log_normalizer(self, component: Component) -> float:
-        return self.cached_moments(component.values, len(component.order))[0]
+        return cache_by_values(self.moments, component.values.tobytes(), len(component.order))[0]
 
 # %% ../../nbs/internals/likelihood/family.ipynb #55a6619e
 def untie(values: Floats, n: int) -> Floats:

@@ -22,6 +22,7 @@ from ..numerics.listing import neighbor_moves
 from ..numerics.meetings import linked_sets, ordered_pairs, pair_counts
 from ..numerics.rows import Kind, Rows, tie_sizes
 from ..numerics.runtime import Floats, Ints
+from ..numerics.sparse import SparseRows
 
 # %% ../../nbs/internals/mle/resolving.ipynb #81e3502a
 _SAME_LIKELIHOOD = 1e-7
@@ -56,12 +57,12 @@ def tied_places(em: MeteredEM, state: State, g: int) -> Ints:
 # %% ../../nbs/internals/mle/resolving.ipynb #f73f7bda
 def _comes_before(rows: Rows, weights: Floats) -> Ints:
     "The items of each pair that some of these judges put in that order. A row with gaps may do so for any pair."
-    table = ordered_pairs(rows[rows.unseen], weights[rows.unseen])
-    if not rows.unseen.all():
-        of_whole_rows = np.full((rows.t, rows.t), weights @ rows.of_kind(Kind.GAPS))
-        for block, counts in blocks(rows[~rows.unseen], weights[~rows.unseen]):
-            tally_pairs(block.ranks, tie_sizes(block.ranks), block.unseen, counts, of_whole_rows)
-        table = of_whole_rows + table
+    if isinstance(rows, SparseRows) and rows.unseen.all():
+        table = ordered_pairs(rows, weights)
+    else:
+        table = np.full((rows.t, rows.t), weights @ rows.of_kind(Kind.GAPS))
+        for block, counts in blocks(rows, weights):
+            tally_pairs(block.ranks, tie_sizes(block.ranks), block.unseen, counts, table)
     return np.array((table > 1e-3).nonzero())
 
 

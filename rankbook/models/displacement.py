@@ -12,16 +12,23 @@ import numpy as np
 
 from ..likelihood.effort import WITH_LATTICE, Effort
 from ..likelihood.family import Component
-from .weighted import DisplacementFamily
+from .weighted import DisplacementFamily, distance_loss
+from ..numerics.newton import Objective
 from ..numerics.rows import Rows
 from ..numerics.runtime import Floats, Ints, kernel
 
 # %% ../../nbs/internals/models/displacement.ipynb #acad1311
+_TIED = np.ones(1)  # one value for all the positions
+
+
 class PlainDisplacement(DisplacementFamily):
     "Mallows' model for a distance that adds up how far each item moved."
 
     def initial(self, t: int) -> Floats:
         return super().initial(t)[:1]
+
+    def objective(self, order: Ints, statistics: Floats) -> Objective:
+        return distance_loss(self, self.mean_features(Component(order, _TIED), statistics), len(order))
 
     def unimodal(self, t: int) -> bool:
         return True

@@ -14,7 +14,7 @@ from ..likelihood.costs import PairFamily
 from ..likelihood.effort import Effort
 from ..likelihood.family import Component, untie
 from .distances import dispute_table
-from .weighted import disputes, distance_loss
+from .weighted import distance_loss
 from ..numerics import lattice
 from ..numerics.newton import Objective
 from ..numerics.runtime import Floats, Ints, kernel
@@ -123,6 +123,15 @@ def kemeny(before: Floats, start: Ints) -> Ints:
     return order
 
 # %% ../../nbs/internals/models/kendall.ipynb #16559640
+@kernel
+def _mean_distance(order: Ints, before: Floats) -> float:
+    total = 0.0
+    for a in range(len(order)):
+        for b in range(a):
+            total += before[order[a], order[b]]
+    return total
+
+
 class Kendall(PairFamily):
     "Mallows' model with Kendall's distance."
 
@@ -133,13 +142,13 @@ class Kendall(PairFamily):
 
     def moments(self, values: Floats, t: int) -> tuple[float, Floats]:
         log_z, mean = stage_moments(untie(values, t - 1))
-        return log_z.sum(), mean.sum(keepdims=True)
+        return np.add.reduce(log_z), np.add.reduce(mean, keepdims=True)
 
     def pair(self, component: Component) -> Floats:
-        return dispute_table(component.order, untie(np.sqrt(component.values), len(component.order)))
+        return dispute_table(component.order, np.sqrt(component.values).repeat(len(component.order)))
 
     def objective(self, order: Ints, statistics: Floats) -> Objective:
-        return distance_loss(self, np.array([disputes(order, statistics).sum() / 2]), len(order))
+        return distance_loss(self, np.array([_mean_distance(order, statistics)]), len(order))
 
     def reorder(self, component: Component, statistics: Floats) -> Ints:
         return kemeny(statistics, component.order)

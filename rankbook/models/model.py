@@ -269,9 +269,10 @@ class Uniform(Model):
 # %% ../../nbs/internals/models/model.ipynb #229f6e66
 def normalize_log_joint(log_joint: Floats) -> tuple[Floats, Floats]:
     "From log P(group and row), with groups down and rows across: log P(row), and P(group | row)."
-    largest = log_joint.max(axis=0)
-    shares = np.exp(np.maximum(log_joint - largest, -600))
-    totals = shares.sum(axis=0)
+    largest = np.maximum.reduce(log_joint)
+    shares = log_joint - largest
+    np.exp(np.maximum(shares, -600.0, out=shares), out=shares)
+    totals = np.add.reduce(shares)
     shares /= totals
     return np.log(totals) + largest, shares
 

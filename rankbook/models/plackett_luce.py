@@ -66,7 +66,9 @@ def _choices(worths: Floats, starts: Ints, items: Ints, unseen: Bools, weights: 
 def choices(values: Floats, rows: Rows, weights: Floats, n_gradients: int) -> tuple[Floats, Floats]:
     "Each row's log probability, and one gradient for their weighted total or one for each row."
     gradients = np.zeros((n_gradients, rows.t))
-    return _choices(np.exp(-np.atleast_2d(values)), rows.starts, rows.items, rows.unseen, weights, gradients), gradients
+    return _choices(
+        np.exp(-values).reshape(-1, rows.t), rows.starts, rows.items, rows.unseen, weights, gradients
+    ), gradients
 
 # %% ../../nbs/internals/models/plackett_luce.ipynb #1476502b
 @kernel

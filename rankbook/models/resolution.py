@@ -84,6 +84,8 @@ class Resolution:
     @cached_property
     def sides(self) -> Floats:
         "Each item's gap to the largest block of its set. An item that met no other has NaN."
+        if not self.blocks.any():
+            return np.zeros(len(self.blocks))
         sizes = np.bincount(self.sets)
         order = np.lexsort([self.blocks_above[self.blocks], -np.bincount(self.blocks)[self.blocks], self.sets])
         largest = self.blocks[order[sizes.cumsum() - sizes]]
@@ -92,6 +94,8 @@ class Resolution:
     @cached_property
     def references(self) -> list[Ints]:
         "The items of the largest block of each linked set."
+        if not self.blocks.any():
+            return [np.arange(len(self.blocks))]
         by_set = self.sets.argsort(kind="stable")
         items = by_set[self.sides[by_set] == 0]
         return np.split(items, np.flatnonzero(np.diff(self.sets[items])) + 1) if len(items) else []

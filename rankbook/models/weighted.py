@@ -12,7 +12,7 @@ import scipy
 
 from ..likelihood.costs import PairFamily, RankCostFamily
 from ..likelihood.engines import rank_sums
-from ..likelihood.family import Component, Normalized, fixed_bounds, retie
+from ..likelihood.family import Component, Normalized, retie
 from .distances import displacement_table, dispute_table, rank_costs
 from ..numerics import lattice
 from ..numerics.newton import Objective
@@ -56,7 +56,7 @@ class DisplacementFamily(RankCostFamily):
 
     def costs(self, component: Component) -> tuple[Floats, None]:
         order, weights, _ = component
-        return (weights[:, None] * displacement_table(self.distance, len(order)))[order.argsort()], None
+        return (weights[:, None] * displacement_table(self.distance, len(order))).take(order.argsort(), axis=0), None
 
     def complete_logpmf(self, component: Component, rows: Rows) -> Floats:
         return -self.log_normalizer(component) - rank_costs(rows.ranks, self.costs(component)[0])
@@ -65,16 +65,15 @@ class DisplacementFamily(RankCostFamily):
         (order, weights, _), t = component, ranks.shape[1]
         return retie(displacement_table(self.distance, t)[np.arange(t), ranks[:, order] - 1], weights)
 
-    def mean_features(self, component: Component, statistics: Floats) -> Floats:  # step 1
+    def mean_features(self, component: Component, statistics: Floats) -> Floats:
         return retie(mean_displacements(statistics[component.order], self.distance), component.values)
 
-    def moments(self, values: Floats, t: int) -> tuple[float, Floats]:  # step 2
+    def moments(self, values: Floats, t: int) -> tuple[float, Floats]:
         log_z, expected = displacement_moments(values, self.distance, t)
         return log_z, retie(expected, values)
 
-    def objective(self, order: Ints, statistics: Floats) -> Objective:
-        unweighted = Component(order, fixed_bounds(self, len(order))[0])
-        return distance_loss(self, self.mean_features(unweighted, statistics), len(order))
+    def objective(self, order: Ints, statistics: Floats) -> Objective:  # steps 1 and 2
+        return distance_loss(self, mean_displacements(statistics.take(order, axis=0), self.distance), len(order))
 
     def reorder(self, component: Component, statistics: Floats) -> Ints:  # step 4
         weights = component.values + 1e-13  # lets the data place the items whose weight is 0

@@ -24,12 +24,13 @@ def tie_sizes(ranks: Ints) -> Ints:
     sizes = np.zeros((n, t), ranks.dtype)
     tally = np.zeros(t + 1, ranks.dtype)
     for row in range(n):
-        tally[:] = 0
+        for k in range(t + 1):
+            tally[k] = 0
         for i in range(t):
-            tally[ranks[row, i]] += 1
+            tally[np.uint32(ranks[row, i])] += 1
         tally[0] = 0
         for i in range(t):
-            sizes[row, i] = tally[ranks[row, i]]
+            sizes[row, i] = tally[np.uint32(ranks[row, i])]
     return sizes
 
 # %% ../../nbs/internals/numerics/rows.ipynb #ece25ac2
@@ -83,6 +84,8 @@ class Rows(Frozen):
         return len(self.unseen)
 
     def __getitem__(self, which: Any) -> "Rows":
+        if isinstance(which, np.ndarray) and which.dtype.kind == "i":  # several times as quick as indexing
+            return Rows(self.ranks.take(which, axis=0), self.unseen[which])
         return Rows(self.ranks[which], self.unseen[which])
 
     def with_columns(self, columns: Ints) -> "Rows":
@@ -123,7 +126,10 @@ class Rows(Frozen):
     @cached_property
     def items(self) -> Ints:
         "The column numbers of each row's ranked items in turn, best first."
-        return read_only(self.orders[np.arange(self.t) < self.n_ranked[:, None]].astype(np.int32))
+        if self.no_blanks:
+            return read_only(self.orders.ravel().astype(np.int32))
+        rows, items = np.divmod(cells := np.flatnonzero(self.ranks != 0), self.t)
+        return read_only(items[(rows * (self.t + 1) + self.ranks.take(cells)).argsort(kind="stable")].astype(np.int32))
 
     @cached_property
     def positions(self) -> Ints:
