@@ -28,9 +28,11 @@ jobs:
       - run: pip install -e ".[dev]"
       - id: pages
         uses: actions/configure-pages@v5
-      - run: bash .ci/site
+      - name: Tell nbdev the site's address, for the sitemap
+        run: printf '\n[project.urls]\nDocumentation = "%s"\n' "$SITE_URL" >> pyproject.toml
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
+      - run: bash .ci/site
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _docs
