@@ -6,7 +6,7 @@ function Link(link)
   elseif quarto.doc.is_format("gfm") then
     link.target = ("nbs/" .. link.target):gsub("^nbs/%.%./", "")
     return link
-  elseif link.target:match("^%.%./") then
+  elseif link.target:match("^%.%./") and (link.target:match("%.md$") or link.target:match("%.cff$")) then
     return link.content
   end
 end
