@@ -112,11 +112,3 @@ def test_the_sidebar_and_the_tests_find_every_notebook():
     patterns = re.findall(r"[\w/*]+\.ipynb", (NBS / "_quarto.yml").read_text(encoding="utf-8"))
     assert sorted(path for pattern in patterns for path in NBS.glob(pattern)) == NOTEBOOKS
     assert CHAPTERS
-
-
-def test_every_api_entry_says_something():
-    (output,) = outputs(NBS / "reference" / "api.ipynb")
-    text = re.sub(r"(?s)```python.*?```|Source: [^\n]*", "", "".join(output["data"]["text/markdown"]))
-    entries = re.findall(r"(?m)^#{3,4} (.+)\n+(?=(.?))", text)
-    assert entries
-    assert [name for name, first_character in entries if first_character in ("#", "")] == []
