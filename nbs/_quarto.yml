@@ -3,15 +3,12 @@ project:
 
 format:
   html:
-    theme: cosmo
+    theme: [cosmo, theme.scss]
     css: styles.css
     toc: true
     html-math-method:
       method: katex
-      url: https://cdn.jsdelivr.net/npm/katex@0.19.6/dist/
-    # Quarto adds RequireJS to any page with HTML output, and KaTeX would then register with it and never run.
-    include-after-body:
-      text: <script>window.define = undefined;</script>
+      url: /site_libs/katex/ # .ci/site puts it there, and Quarto makes the path relative to each page
     code-overflow: wrap
     html-table-processing: none
     grid:
@@ -22,7 +19,8 @@ format:
 filters: [readme_links.lua]
 
 website:
-  search: true
+  search:
+    collapse-after: 3 # several API entries may share a name
   page-navigation: true
   # A chapter's folder and number give its place, so only a new reference page needs an entry here.
   sidebar:

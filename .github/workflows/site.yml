@@ -32,7 +32,7 @@ jobs:
         run: printf '\n[project.urls]\nDocumentation = "%s"\n' "$SITE_URL" >> pyproject.toml
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
-      - run: bash .ci/site
+      - run: bash .ci/site # fetches KaTeX with the runner's npm
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _docs
