@@ -11,13 +11,13 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 
 def pytest_configure(config):
-    """Name a sushi folder, empty if need be, so that no test tries the download."""
-    sushi = SHARED / "data" / "sushi3-2016"
-    if not sushi.is_dir():
-        empty = tempfile.TemporaryDirectory()
-        config.add_cleanup(empty.cleanup)
-        sushi = empty.name
-    os.environ.setdefault("RANKBOOK_SUSHI", str(sushi))
+    """Name the folders of real data, or an empty one, so that no test or notebook tries a download."""
+    empty = tempfile.TemporaryDirectory()
+    config.add_cleanup(empty.cleanup)
+    for variable, names in {"RANKBOOK_SUSHI": ["sushi3-2016"], "RANKBOOK_DATA": ["originals", "preflib"]}.items():
+        folders = [str(SHARED / "data" / name) for name in names if (SHARED / "data" / name).is_dir()]
+        if not os.environ.get(variable):
+            os.environ[variable] = os.pathsep.join(folders) or empty.name
 
 
 @pytest.fixture(scope="session")

@@ -86,4 +86,5 @@ def test_importing_leaves_the_slow_libraries_for_later():
     loaded = subprocess.run(
         [sys.executable, "-c", code], cwd=PACKAGE.parent, capture_output=True, text=True, check=True
     )
-    assert not {"matplotlib", "seaborn", "joblib", "pooch", "openpyxl", "scipy.stats"} & set(loaded.stdout.split())
+    slow = {"matplotlib", "seaborn", "joblib", "pooch", "rdata", "openpyxl", "scipy.stats"}
+    assert not slow & set(loaded.stdout.split())
