@@ -16,7 +16,7 @@ format:
       body-width: 920px
       margin-width: 220px
 
-filters: [readme_links.lua]
+filters: [readme_links.lua, chapters.lua]
 
 website:
   search:
@@ -29,18 +29,20 @@ website:
     contents:
       - text: Overview
         href: index.ipynb
-      - section: Rankings and distances
+      - section: Rankings and agreement
         contents: "book/1_rankings/*.ipynb"
-      - section: The angle model
-        contents: "book/2_angle_model/*.ipynb"
+      - section: Models of one population
+        contents: "book/2_models/*.ipynb"
+      - section: Bayesian inference
+        contents: "book/3_bayesian_inference/*.ipynb"
       - section: Comparing groups
-        contents: "book/3_comparing_groups/*.ipynb"
-      - section: Distance and stage models
-        contents: "book/4_distance_models/*.ipynb"
+        contents: "book/4_comparing_groups/*.ipynb"
       - section: Mixtures
         contents: "book/5_mixtures/*.ipynb"
-      - section: Real data
-        contents: "book/6_real_data/*.ipynb"
+      - section: In practice
+        contents: "book/6_in_practice/*.ipynb"
+      - section: Appendices
+        contents: "book/7_appendices/*.ipynb"
       - section: Reference
         contents:
           - reference/choosing.ipynb
@@ -49,6 +51,8 @@ website:
           - reference/coming_from_r.ipynb
           - reference/differences.ipynb
           - reference/speed.ipynb
+          - reference/glossary.ipynb
+          - reference/notation.ipynb
           - reference/syllabus.ipynb
           - reference/references.ipynb
           - reference/api.ipynb

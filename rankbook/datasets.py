@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['political_goals', 'leisure', 'sushi_rank_sums', 'sushi', 'potatoes', 'potato_weights', 'beans', 'pudding',
-           'llm_duels', 'nascar', 'formula_one', 'apa', 'dublin_west']
+           'llm_duels', 'nascar', 'formula_one', 'apa', 'dublin_west', 'skip_when_offline']
 
-# %% ../nbs/internals/datasets.ipynb #947cb3c8
+# %% ../nbs/internals/datasets.ipynb #8b7379d6
 from dataclasses import replace
 from io import BytesIO
 from itertools import permutations
@@ -19,8 +19,11 @@ import numpy as np
 import pandas as pd
 
 from .data.downloads import Folder, Source
+from .data.offline import skip_when_offline as skip_when_offline
 from .data.rankings import Rankings
 from .data.reading import read
+
+_all_ = ["skip_when_offline"]
 
 # %% ../nbs/internals/datasets.ipynb #e02fccfc
 def political_goals() -> Rankings:

@@ -148,6 +148,63 @@ import rankbook as rb
 sums = rb.datasets.sushi_rank_sums()
 print(rb.vmf_estimate(rb.RankSums.of(sums.loc["West"])))
 
+# %% rb.datasets.potatoes
+import rankbook as rb
+
+print(rb.datasets.potatoes().describe())
+
+# %% rb.datasets.potato_weights
+import rankbook as rb
+
+print(rb.datasets.potato_weights().sort_values())
+
+# %% rb.datasets.beans
+import rankbook as rb
+
+beans = rb.datasets.beans()
+print(beans.judges.head())
+print(rb.fit(beans, "plackett-luce"))
+
+# %% rb.datasets.pudding
+import rankbook as rb
+
+print(rb.datasets.pudding())
+
+# %% rb.datasets.llm_duels
+import rankbook as rb
+
+duels = rb.datasets.llm_duels()
+print(duels.n_items, duels.n_judges)
+print(duels.judges.head())
+
+# %% rb.datasets.nascar
+import rankbook as rb
+
+races = rb.datasets.nascar()
+print(races.ranks.mean().nsmallest(5))  # the best mean finishing places
+
+# %% rb.datasets.formula_one
+import rankbook as rb
+
+races = rb.datasets.formula_one()
+print((races.ranks == 1).sum().nlargest(3))  # wins
+
+# %% rb.datasets.apa
+import rankbook as rb
+
+print(rb.datasets.apa().describe())
+
+# %% rb.datasets.dublin_west
+import rankbook as rb
+
+ballots = rb.datasets.dublin_west()
+print(ballots.counts @ (ballots.ranks == 1))  # first preferences
+
+# %% rb.datasets.skip_when_offline
+import rankbook as rb
+
+rb.datasets.skip_when_offline()  # once, in the first cell of a notebook
+
 # %% rb.datasets.sushi
 import rankbook as rb
 
