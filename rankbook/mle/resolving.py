@@ -54,10 +54,13 @@ def tied_places(em: MeteredEM, state: State, g: int) -> Ints:
             tied_with_next[span] = True
     return np.append(0, (~tied_with_next).cumsum())[order.argsort()]
 
-# %% ../../nbs/internals/mle/resolving.ipynb #f73f7bda
+# %% ../../nbs/internals/mle/resolving.ipynb #7b28a6f1
+_ITEMS_IN_A_FULL_TABLE = 1000
+
+
 def _comes_before(rows: Rows, weights: Floats) -> Ints:
     "The items of each pair that some of these judges put in that order. A row with gaps may do so for any pair."
-    if isinstance(rows, SparseRows) and rows.unseen.all():
+    if rows.unseen.all() and (isinstance(rows, SparseRows) or rows.t > _ITEMS_IN_A_FULL_TABLE):
         table = ordered_pairs(rows, weights)
     else:
         table = np.full((rows.t, rows.t), weights @ rows.of_kind(Kind.GAPS))
