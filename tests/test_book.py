@@ -1,12 +1,10 @@
-"""The notebooks, as committed, have the shape of a book."""
+"""The notebooks, as committed, are linked, listed and paired with their modules."""
 
 import json
 import re
-from functools import cache
 
-from notebooks import NBS, NOTEBOOKS, ROOT, each
+from notebooks import CHAPTERS, NBS, NOTEBOOKS, ROOT, cells, each, sources
 
-CHAPTERS = [path for path in NOTEBOOKS if path.is_relative_to(NBS / "book")]
 LITERATE_CORE = {
     "mle.vmf",
     "bayes.variational",
@@ -19,15 +17,6 @@ LITERATE_CORE = {
 MACHINE_PATH = re.compile(r"(?<![\w.])/(?:tmp|home|root|work|Users|usr|opt|var)/|[A-Z]:\\Users|site-packages")
 
 
-@cache
-def cells(path):
-    return json.loads(path.read_text(encoding="utf-8"))["cells"]
-
-
-def sources(path, kind):
-    return ["".join(cell["source"]) for cell in cells(path) if cell["cell_type"] == kind]
-
-
 def outputs(path):
     return [output for cell in cells(path) for output in cell.get("outputs", [])]
 
@@ -37,36 +26,16 @@ def page(path):
     return path.parent / re.sub(r"^\d+_", "", path.stem)
 
 
-def is_long_simulation(path):
-    """Such a page reports a study, and need set no exercises."""
-    return any("RANKBOOK_FULL" in code for code in sources(path, "code"))
-
-
 def exported_modules(path):
-    return re.findall(r"(?m)^#\| default_exp:? (\S+)", "\n".join(sources(path, "code")))
+    """A chapter names its module in the notebook's metadata, and an internal notebook in a cell."""
+    in_metadata = json.loads(path.read_text(encoding="utf-8"))["metadata"].get("nbdev", {}).get("default_exp")
+    in_cells = re.findall(r"(?m)^#\| default_exp:? (\S+)", "\n".join(sources(path, "code")))
+    return [in_metadata, *in_cells] if in_metadata else in_cells
 
 
 @each(NOTEBOOKS)
 def test_notebook_has_a_title_and_a_description(path):
     assert re.fullmatch(r"# .+\n\n> .+", sources(path, "markdown")[0].strip())
-
-
-@each(CHAPTERS)
-def test_chapter_has_prerequisites_and_a_figure(path):
-    assert any("**Before you start:**" in text for text in sources(path, "markdown"))
-    assert any("image/png" in output.get("data", {}) for output in outputs(path))
-
-
-@each([path for path in CHAPTERS if not is_long_simulation(path)])
-def test_chapter_has_three_checked_solutions_that_fold_away(path):
-    assert any(text.startswith("## Exercises") for text in sources(path, "markdown"))
-    solutions = [cell for cell in cells(path) if "#| code-summary: Solution\n" in cell["source"]]
-    assert len(solutions) >= 3
-    for cell in solutions:
-        assert "#| code-fold: true\n" in cell["source"], "on the site"
-        assert cell["metadata"].get("jupyter", {}).get("source_hidden"), "in JupyterLab"
-        assert "assert" in "".join(cell["source"])
-        assert not cell["outputs"], "an output would give the answer away"
 
 
 @each([*NOTEBOOKS, *sorted(ROOT.glob("*.md"))])
@@ -84,6 +53,7 @@ def test_outputs_hold_no_errors_or_machine_paths(path):
         shown = [value for kind, value in output.get("data", {}).items() if kind.startswith("text/")]
         for text in (output.get("text", ""), *shown):
             assert not MACHINE_PATH.search("".join(text))
+            assert "Skipped this cell" not in "".join(text), "saved from a run without the data"
 
 
 def test_pages_have_different_names():

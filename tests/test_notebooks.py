@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
+from conftest import SHARED
 from notebooks import NOTEBOOKS, each
 
 TESTS = Path(__file__).resolve().parent
@@ -50,6 +51,35 @@ def test_notebook_runs(path, run_notebook):
     status, printed = run_notebook(path)
     if status != 0:
         pytest.fail(f"{path.name} ended with status {status}:\n{printed[-6000:]}", pytrace=False)
+    if (SHARED / "data").is_dir():
+        assert "Skipped this cell" not in printed
+
+
+def test_without_its_data_a_notebook_says_what_it_skipped_and_runs_the_rest(run_notebook, tmp_path):
+    notebook = write_notebook(
+        tmp_path,
+        f"import os, rankbook as rb\nos.environ['RANKBOOK_DATA'] = {str(tmp_path)!r}",
+        "rb.datasets.skip_when_offline()\nsize = 'stale'",
+        "ballots = rb.datasets.apa()",
+        "size = ballots.n_judges",
+        "print(size)",
+        "size = rb.datasets.leisure().n_judges\nsize",
+        "size + 1;",
+    )
+    status, printed = run_notebook(notebook)
+    first, *rest = printed.splitlines()
+    assert status == 0
+    assert first.startswith("Skipped this cell. There is no 00028-00000001.soi") and "https://" in first
+    assert rest[:2] == 2 * ["Skipped this cell, which needs 00028-00000001.soi."]
+    assert rest[2].endswith(": 27") and len(rest) == 3
+
+
+@pytest.mark.parametrize("source", ["misspelt", "open('absent.csv')", "assert rb.datasets.leisure().n_judges == 0"])
+def test_skipping_hides_no_other_error(source, run_notebook, tmp_path):
+    start = f"import rankbook as rb\nrb.datasets.skip_when_offline()\nfolder = {str(tmp_path)!r}"
+    status, printed = run_notebook(write_notebook(tmp_path, start, "ballots = rb.datasets.apa(folder)", source))
+    assert status == 1
+    assert printed.count("Skipped this cell") == 1
 
 
 @pytest.mark.parametrize(
