@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['State', 'e_step', 'group_weights', 'EM', 'run']
 
-# %% ../../nbs/book/5_mixtures/01_em.ipynb #327aad1f
+# %% ../../nbs/book/5_mixtures/01_em.ipynb #a99620fe
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ from ..models.model import normalize_log_joint
 from ..numerics.listing import uniform_logpmf
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/book/5_mixtures/01_em.ipynb #349c7b14
+# %% ../../nbs/book/5_mixtures/01_em.ipynb #92b04992
 class State(NamedTuple):
     "A mixture's parameters, with their log-likelihood and memberships (groups down, rows across; noise last)."
 
@@ -31,13 +31,13 @@ class State(NamedTuple):
     curvature: Floats | None = None
     converged: bool = False
 
-# %% ../../nbs/book/5_mixtures/01_em.ipynb #2d827b9c
+# %% ../../nbs/book/5_mixtures/01_em.ipynb #29cae4f3
 def e_step(log_probabilities: Floats, proportions: Floats) -> tuple[Floats, Floats]:
     "From log P_g(row), with groups down and rows across: each row's log probability, and the memberships z."
     log_joint = log_probabilities + np.log(proportions).reshape(len(proportions), -1)
     return normalize_log_joint(log_joint)
 
-# %% ../../nbs/book/5_mixtures/01_em.ipynb #c4d5abe3
+
 def group_weights(memberships: Floats, counts: Floats) -> tuple[Floats, Floats]:
     "Each group's expected number of judges, and its weights on the rows, which add up to 1."
     weights = memberships * counts
@@ -45,7 +45,7 @@ def group_weights(memberships: Floats, counts: Floats) -> tuple[Floats, Floats]:
     weights /= sizes[:, None]
     return sizes, weights
 
-# %% ../../nbs/book/5_mixtures/01_em.ipynb #1a36ccf0
+# %% ../../nbs/book/5_mixtures/01_em.ipynb #081eb17d
 class EM:
     "The EM algorithm for one family and one data set."
 
@@ -76,7 +76,7 @@ class EM:
         "The state after the quasi-Newton steps of the next section."
         return quasi_newton(self, state, steps, tolerance)
 
-# %% ../../nbs/book/5_mixtures/01_em.ipynb #ca3afff4
+# %% ../../nbs/book/5_mixtures/01_em.ipynb #e6251cc5
 def run(em: EM, state: State, tolerance: float = 1e-9, rounds: int = 200) -> State:
     "Climb until a round gains less than `tolerance` in log-likelihood."
     tolerance = max(tolerance, 1e-14 * abs(state.log_likelihood))
