@@ -235,7 +235,7 @@ def _sweep(
                     before[i, j] += flow[start + others, i] * (others >> bit & 1)
     return totals, at_rank, before, np.isnan(totals.sum())
 
-# %% ../../nbs/internals/numerics/lattice.ipynb #b885da65
+# %% ../../nbs/internals/numerics/lattice.ipynb #f6b92f5e
 class Sums(NamedTuple):
     "Each row's log weight, and the weighted sums over the rows of P(i has rank k | row) and P(i before j | row)."
 
@@ -259,8 +259,8 @@ def sweep(cost: Floats, pair: Floats | None = None, rows: Rows | None = None, we
     """Sum exp(-total cost) over the complete rankings that each row allows.
 
     `cost[i, k]` is paid when item i has rank k + 1, and `pair[i, j]` when i comes before j; neither is negative.
-    With no `rows`, the one sum is log Z and the tables are the model's own. With `rows` but no `weights`, the
-    tables are not computed.
+    The diagonal of `pair` must be zero. With no `rows`, the one sum is log Z and the tables are the model's own.
+    With `rows` but no `weights`, the tables are not computed.
     """
     every, blank = _whole_lattice(len(cost))
     if rows is None:
