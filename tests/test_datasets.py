@@ -57,7 +57,25 @@ def server(tmp_path, monkeypatch):
 
 
 def test_the_public_names_are_the_data_sets():
-    assert set(rb.datasets.__all__) == {"political_goals", "leisure", "sushi_rank_sums", "sushi", *FILES}
+    others = {"political_goals", "leisure", "sushi_rank_sums", "sushi", "sushi_features", "skip_when_offline"}
+    assert set(rb.datasets.__all__) == {*others, *FILES}
+
+
+def test_sushi_attributes_and_features_agree_with_the_files_description(shared):
+    judges, features = rb.datasets.sushi().judges, rb.datasets.sushi_features("b")
+    assert (
+        judges.shape == (5000, 11) and (judges["moved"] == (judges["prefecture"] != judges["current_prefecture"])).all()
+    )
+    for prefix in ("", "current_"):
+        homes = judges.groupby(f"{prefix}prefecture")[[f"{prefix}district", f"{prefix}region"]].first()
+        assert homes.loc[["Tokyo", "Osaka"]].to_numpy().tolist() == [["Kanto and Shizuoka", "East"], ["Kinki", "West"]]
+    assert tuple(features.index) == rb.datasets.sushi("b").items
+    ten = rb.datasets.sushi_features()
+    assert tuple(ten.index) == rb.datasets.sushi().items and ten.loc["fatty tuna"].equals(features.loc["toro"])
+    assert (
+        ten.index[ten["roll"]].tolist() == ["tuna roll", "cucumber roll"] and ten["lightness"].idxmin() == "fatty tuna"
+    )
+    assert ten.loc[["egg", "salmon roe"], "kind"].tolist() == ["egg", "roe"]
 
 
 def test_carried_data_equal_the_files(shared):

@@ -180,3 +180,27 @@ def test_assign_adds_columns_and_the_error_for_a_missing_one_names_it():
     assert data.judges.shape == (3, 0)
     with pytest.raises(ValueError, match="age needs one entry for each of the 3 rows"):
         data.assign(age=[1, 2])
+
+
+def test_rename_changes_only_the_names():
+    goals = rb.datasets.political_goals()
+    swapped = goals.rename({"order": "say", "say": "order"})
+    assert swapped.ranks["say"].equals(goals.ranks["order"]) and swapped.n_judges == goals.n_judges
+    assert goals.rename(str.upper).items == ("ORDER", "SAY", "PRICES", "SPEECH")
+    with pytest.raises(ValueError, match="'sey'.* not among the items"):
+        goals.rename({"sey": "voice"})
+    with pytest.raises(ValueError, match="'order' is named more than once"):
+        goals.rename({"say": "order"})
+
+
+def test_drop_moves_later_choices_up_and_lists_the_rows_left_empty():
+    orderings = ["BACD", ["C", ("A", "B"), "D"], "B", "DBA"]
+    data = rb.Rankings.from_orderings(orderings, unranked=["last", "last", "last", "unseen"], counts=[1, 2, 3, 4])
+    left = data.drop("B")
+    assert left.items == ("A", "C", "D") and left.rows.ranks.tolist() == [[1, 2, 3], [2, 1, 3], [2, 0, 1]]
+    assert left.counts.tolist() == [1, 2, 4] and list(left.skipped) == [2] and left.unranked[3] == "unseen"
+    assert data.drop(["B", "C"]).items == ("A", "D")
+    with pytest.raises(ValueError, match="not among the items"):
+        data.drop("Z")
+    with pytest.raises(ValueError, match="at least two items"):
+        data.drop(["A", "B", "C"])

@@ -109,6 +109,7 @@ def typed(text, **options):
 
 
 TWO = "id,Food [a],Food [b],Food [c],Drink [x],Drink [y] / 1,3,2,1,1,2 / 2,2,1,3,2,1 / 3,1,2,3,2,1"
+TWO_PLAIN = "a,b,c,x,y,z / 1,2,3,2,1,3 / 2,3,1,3,2,1"
 STACKED = "judge,question,item,rank / 1,f,A,1 / 1,f,B,2 / 1,d,X,2 / 1,d,Y,1 / 2,f,A,2 / 2,f,B,1 / 2,d,X,2 / 2,d,Y,1"
 
 
@@ -121,7 +122,7 @@ STACKED = "judge,question,item,rank / 1,f,A,1 / 1,f,B,2 / 1,d,X,2 / 1,d,Y,1 / 2,
         ("1,2,3 / 2,3,1", "header=1", {"header": 1, "layout": "ranks"}, [[2, 3, 1]]),
         ('id,q / 1,"3,1,2" / 2,"1,3,2"', "bare numbers", {"layout": "delimited"}, [[2, 3, 1], [1, 3, 2]]),
         (TWO, "(?s)question='Food'.*question='Drink'", {"question": "drink"}, [[1, 2], [2, 1], [2, 1]]),
-        ("a,b,x,y / 1,2,2,1 / 2,1,2,1", r"(?s)\['a', 'b'\].*\['x', 'y'\]", {"columns": ["x", "y"]}, [[2, 1], [2, 1]]),
+        (TWO_PLAIN, r"(?s)\['a', 'b', 'c'\].*\['x', 'y', 'z'\]", {"columns": list("xyz")}, [[2, 1, 3], [3, 2, 1]]),
         (STACKED, r"\['f', 'd'\].*question=", {"question": "f"}, [[1, 2], [2, 1]]),
         ("a,b,c / 1,2,3 / ,2,1", "line 3, .*unranked=", {"unranked": "last"}, [[1, 2, 3], [0, 2, 1]]),
         ("a,b,c / 0,1,2 / 2,1,3", "line 2, .*0-based", {"blank": 0, "unranked": "last"}, [[0, 1, 2], [2, 1, 3]]),

@@ -23,6 +23,29 @@ import rankbook as rb
 orderings = [["tea", "coffee", "juice"], ["coffee", ("tea", "juice")], ["juice"]]  # complete, tied, top-1
 print(rb.Rankings.from_orderings(orderings, unranked="last"))
 
+# %% Rankings.from_pairs
+import rankbook as rb
+
+duels = rb.Rankings.from_pairs(["tea", "tea", "juice"], ["coffee", "juice", "coffee"], outcome=[1, 0, 0.5])
+print(duels)  # tea beat coffee, juice beat tea, and the last was a draw
+
+# %% Rankings.from_scores
+import rankbook as rb
+
+print(rb.Rankings.from_scores({"tea": [5, 2], "coffee": [3, 4], "juice": [3, 1]}))
+print(rb.Rankings.from_scores({"Ash": [10.2, 10.9], "Elm": [10.4, 10.1]}, higher_is_better=False))  # race times
+
+# %% Rankings.rename
+import rankbook as rb
+
+goals = rb.datasets.political_goals()
+print(goals.rename({"say": "more say"}).items, goals.rename(str.title).items)
+
+# %% Rankings.drop
+import rankbook as rb
+
+print(rb.datasets.political_goals().drop("speech"))
+
 # %% Rankings.with_counts
 import rankbook as rb
 
@@ -204,6 +227,11 @@ print(ballots.counts @ (ballots.ranks == 1))  # first preferences
 import rankbook as rb
 
 rb.datasets.skip_when_offline()  # once, in the first cell of a notebook
+
+# %% rb.datasets.sushi_features
+import rankbook as rb
+
+print(rb.datasets.sushi_features("b").nlargest(5, "price"))
 
 # %% rb.datasets.sushi
 import rankbook as rb

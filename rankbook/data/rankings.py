@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['Distinct', 'Rankings', 'check_rankings']
 
-# %% ../../nbs/internals/data/rankings.ipynb #ce65f3c9
-from collections.abc import Hashable, Sequence
+# %% ../../nbs/internals/data/rankings.ipynb #aa60474a
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from warnings import warn
 
 import numpy as np
@@ -17,15 +17,16 @@ import pandas as pd
 
 from ..base.checking import Log, as_pandas, check_items, clean_counts, match_items, one_for_each_row, refuse
 from ..base.display import Report, label_index, shorten
-from .cleaning import cells_of_orderings, cells_of_ranks, clean_rows
+from .cleaning import cells_of_orderings, cells_of_pairs, cells_of_ranks, clean_rows
 from .description import Description
+from ..io.layouts import ranks_by_size
 from ..io.writing import save_table, warn_of_names, write_preflib
 from ..numerics.frozen import read_only
 from ..numerics.rows import KINDS, Rows
 from ..numerics.runtime import Bools, Floats, Ints
 from ..numerics.sparse import SparseRows, cells_at
 
-# %% ../../nbs/internals/data/rankings.ipynb #384520ab
+# %% ../../nbs/internals/data/rankings.ipynb #babc0ccf
 class Distinct(NamedTuple):
     "The different rows that some judge gave, and how many judges gave each."
 
@@ -37,7 +38,7 @@ class Distinct(NamedTuple):
 class Rankings(Report):
     """Rankings of the same items by many judges.
 
-    Build one with `Rankings.from_ranks`, `Rankings.from_orderings` or `read`.
+    Build one with `read`, or with `Rankings.from_ranks`, `from_orderings`, `from_pairs` or `from_scores`.
 
     Attributes
     ----------
@@ -104,6 +105,58 @@ class Rankings(Report):
             As for `Rankings.from_ranks`.
         """
         return cls._build(*cells_of_orderings(orderings, items), counts, judges, unranked)
+
+    @classmethod
+    def from_pairs(
+        cls, first: Any, second: Any, outcome: Any = 1, counts: Any = None, judges: Any = None, *, items: Any = None
+    ) -> "Rankings":
+        """Rankings from duels. Each is a subset ranking of two items, and a draw is a tie.
+
+        Parameters
+        ----------
+        first, second : list, array or column
+            The two items of each duel.
+        outcome : number, or one for each duel
+            1 if the first item won, 0 if the second did, and 0.5 for a draw. A duel with NaN is skipped.
+        counts, judges
+            As for `Rankings.from_ranks`.
+        items : list, optional
+            All the items, in the order wanted. By default those that appear, sorted.
+        """
+        return cls._build(*cells_of_pairs(first, second, outcome, items), counts, judges, "unseen")
+
+    @classmethod
+    def from_scores(
+        cls,
+        table: Any,
+        higher_is_better: bool = True,
+        unranked: Any = None,
+        *,
+        items: Any = None,
+        counts: Any = None,
+        judges: Any = None,
+    ) -> "Rankings":
+        """Rankings from a table with a column for each item, whose cells are ratings, marks or times.
+
+        Only the order within each row is kept, and equal scores are a tie.
+
+        Parameters
+        ----------
+        table : array, list of rows or DataFrame
+            NaN is an item with no score.
+        higher_is_better : bool
+            False for times, prices and the like.
+        unranked : "last", "unseen", or one of them for each row
+            Needed when there are blanks. "last": items with no score come after those with one. "unseen": nothing
+            is known about them.
+        items, counts, judges
+            As for `Rankings.from_ranks`.
+        """
+        if not isinstance(higher_is_better, bool | np.bool_):
+            raise ValueError(f"higher_is_better must be True or False; got {higher_is_better!r:.60}.")
+        scores, items, index = cells_of_ranks(table, items, "a number")
+        ranks = ranks_by_size(-scores.astype(float) if higher_is_better else scores)
+        return cls._build(ranks, items, index, counts, judges, unranked)
 
     @classmethod
     def _of_rows(cls, items: tuple[Hashable, ...], rows: Rows, counts: Floats | Ints) -> "Rankings":
@@ -216,16 +269,41 @@ class Rankings(Report):
             return self
         return replace(self, items=tuple(items), rows=self.rows.with_columns(match_items(self.items, items)))
 
+    def _check_known(self, items: Any) -> None:
+        known = set(self.items)
+        if unknown := [item for item in items if item not in known]:
+            raise ValueError(f"{shorten(unknown)} are not among the items {shorten(self.items, 40)}.")
+
+    def rename(self, mapping: Mapping[Any, Hashable] | Callable[[Any], Hashable]) -> "Rankings":
+        "The same data with new names for some items, given as a dict from old to new, or as a function of the name."
+        if callable(mapping):
+            return replace(self, items=check_items(map(mapping, self.items)))
+        if not isinstance(mapping, Mapping | pd.Series):
+            raise ValueError(f"rename takes a dict from old names to new ones, or a function; got {mapping!r:.60}.")
+        self._check_known(mapping.keys())
+        return replace(self, items=check_items(mapping.get(item, item) for item in self.items))
+
+    def drop(self, items: Hashable | Sequence[Hashable]) -> "Rankings":
+        "The data without an item, or a list of items. Later choices move up, and a row left with none is skipped."
+        is_one = not pd.api.types.is_list_like(items) or (isinstance(items, tuple) and items in self.items)
+        dropped = {items} if is_one else set(cast(Sequence[Hashable], items))
+        self._check_known(dropped)
+        return self.restrict([item for item in self.items if item not in dropped])
+
     def restrict(self, items: Sequence[Hashable]) -> "Rankings":
         "Each judge's ranking of these items among themselves."
-        column = {item: i for i, item in enumerate(self.items)}
-        if unknown := [item for item in items if item not in column]:
-            raise ValueError(f"{unknown} are not among the items {shorten(self.items, 40)}.")
-        if (gaps := self.rows.has_gaps).any():
-            refuse(self.index, gaps.argmax(), "the ranks have gaps, so the order among fewer items is not known.")
-        ranks = self.rows.table(np.array([column[item] for item in check_items(items)]))
-        kept = pd.DataFrame(np.where(ranks > 0, ranks, np.nan), self.index, list(items)).rank(axis=1, method="min")
-        return Rankings.from_ranks(kept, counts=self.counts, judges=self._judges, unranked=self.unranked)
+        self._check_known(items)
+        items, rows = check_items(items), self.rows
+        if rows.has_gaps.any():
+            cause = "the ranks have gaps, so the order among fewer items is not known."
+            refuse(self.index, rows.has_gaps.argmax(), cause)
+        column = {item: i for i, item in enumerate(items)}
+        columns = np.array([column.get(item, -1) for item in self.items])[rows.items]
+        row, positions = rows.row_of_entry[columns >= 0], rows.positions[columns >= 0]
+        keys = row.astype(np.int64) * (self.n_items + 1) + positions  # the entries are in this order
+        ranks = 1 + keys.searchsorted(keys) - row.searchsorted(row)
+        cells = cells_at(row, columns[columns >= 0], ranks, (len(self), len(items)))
+        return Rankings._build(cells, items, self.index, self.counts, self._judges, self.unranked)
 
     def top(self, q: int) -> "Rankings":
         "Only what each judge put in the first `q` places."

@@ -40,29 +40,39 @@ def _spellings(places: Ints, texts: Any, codes: Iterable[int], times: Ints) -> d
 def _natural(name: str) -> list[Any]:
     return [int(part) if i % 2 else part for i, part in enumerate(re.split("([0-9]+)", fold(name)))]
 
-# %% ../../nbs/internals/io/ballots.ipynb #01efc09b
+# %% ../../nbs/internals/io/ballots.ipynb #41b5cdd8
 def _tie_in(text: str, known: set[str]) -> list[str]:
-    parts = [part.strip() for part in re.split("[=|/;]", text.strip("{}"))]
+    parts = [part.strip() for part in re.split("[=|/;\n]", text.strip("{}"))]
     return parts if len(parts) > 1 and all(fold(part) in known for part in parts) else []
 
 
 def name_items(
-    places: Ints, texts: Any, items: Sequence[Hashable] | None, where: pd.Index, log: Log, equals: bool = False
+    places: Ints,
+    texts: Any,
+    items: Sequence[Hashable] | None,
+    where: pd.Index,
+    log: Log,
+    equals: bool = False,
+    ties: bool = True,
 ) -> tuple[tuple[Hashable, ...], list[list[int]]]:
-    "The items, and those that each text names. With `equals`, an equals sign always makes a tie."
+    """The items, and those that each text names.
+
+    With `equals`, an equals sign always makes a tie. Without `ties`, every text is one name.
+    """
     times = np.bincount(places.ravel(), minlength=len(texts))
     listed = {} if items is None else {fold(tidy(item)): tidy(item) for item in items}
     marks = (SKIPS | OVERVOTES | {""}) - listed.keys()
     used = [int(code) for code in np.flatnonzero(times) if fold(texts[code]) not in marks]
     known = set(listed) or {fold(texts[code]) for code in used}
-    ties = {code: tie for code in used if fold(texts[code]) not in listed and (tie := _tie_in(texts[code], known))}
+    could_tie = used if ties else []
+    tied = {code: tie for code in could_tie if fold(texts[code]) not in listed and (tie := _tie_in(texts[code], known))}
     if equals:
-        ties |= {code: [p.strip() for p in texts[code].split("=")] for code in used if "=" in texts[code][1:-1]}
-    singles = [code for code in used if code not in ties]
+        tied |= {code: [p.strip() for p in texts[code].split("=")] for code in used if "=" in texts[code][1:-1]}
+    singles = [code for code in used if code not in tied]
     if items is None:
         spelling = _spellings(places, texts, singles, times)
-        tied = {fold(part): part for tie in ties.values() for part in tie if fold(part) not in known}
-        names = sorted({*spelling.values(), *tied.values()}, key=lambda name: (_natural(name), name))
+        only_tied = {fold(part): part for tie in tied.values() for part in tie if fold(part) not in known}
+        names = sorted({*spelling.values(), *only_tied.values()}, key=lambda name: (_natural(name), name))
         items = item_names(names)
     else:
         spelling, names = {}, [tidy(item) for item in items]
@@ -70,7 +80,7 @@ def name_items(
     members: list[list[int]] = [[] for _ in texts]
     respelled = np.zeros(len(texts), bool)
     for code in used:
-        for part in ties.get(code, [texts[code]]):
+        for part in tied.get(code, [texts[code]]):
             found = position.get(spelling.get(part, part), position.get(fold(part)))
             if found is None:
                 cause = (

@@ -14,14 +14,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
-# %% ../../nbs/internals/io/files.ipynb #09d000c8
+# %% ../../nbs/internals/io/files.ipynb #402d9ad7
 Records: TypeAlias = Iterator[tuple[int, list[Any]]]
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _DELIMITERS = ",;\t|"
 
 
 def content_of(source: Any) -> str | bytes:
-    "Everything in a path or an open file."
+    "Everything in a path, or the rest of an open file. A file that is at its end is read from its start."
     if isinstance(source, str | PathLike):
         return Path(source).expanduser().read_bytes()
     if not hasattr(source, "read"):
@@ -29,7 +29,11 @@ def content_of(source: Any) -> str | bytes:
             f"read takes a path, an open file or a DataFrame, not {type(source).__name__}. "
             "For a list or an array, use Rankings.from_ranks or Rankings.from_orderings."
         )
-    return source.read()
+    content = source.read()
+    if not content and hasattr(source, "seekable") and source.seekable():
+        source.seek(0)  # it has been read before
+        return source.read()
+    return content
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:

@@ -44,7 +44,7 @@ def _like_data(head: Any) -> Bools:
             like[i, j] |= ("0" in shape and times[shape] > 1) or (i > 0 and rank_in(cell) != np.inf)
     return like & (head != "")
 
-# %% ../../nbs/internals/io/headers.ipynb #e4e8f1ed
+# %% ../../nbs/internals/io/headers.ipynb #1b6f45c2
 def count_titles(head: Any) -> int:
     "How many rows at the top are titles or remarks."
     used = np.flatnonzero((head[len(head) // 2 :] != "").any(axis=0))
@@ -64,6 +64,10 @@ def has_header(head: Any) -> bool:
     filled = head[0] != ""
     if all(rank_in(cell) == np.inf for cell in head[0, filled]):  # joined files repeat their header
         head = head[np.append(True, (head[1:] != head[0]).any(axis=1))]
+    if (
+        not filled[0] and set(head[1:, 0]) <= set(head[0, filled]) and len(set(head[:, 0])) == len(head)
+    ):  # a row and a column for each item
+        return True
     if len(head) == 1 or not _like_data(head)[0, filled].all() or _recurring(head)[0, filled].mean() < 0.5:
         return True
     if head[0, filled].tolist() == [str(k + 1) for k in range(filled.sum())]:
@@ -92,7 +96,7 @@ def count_header_rows(head: Any) -> int:
 
 
 def _is_machine_row(row: Sequence[str]) -> bool:
-    return 2 * sum(cell.startswith('{"') for cell in row) > sum(map(bool, row))
+    return 2 * sum(bool(re.match(r"""\{["']\w+["']:""", cell)) for cell in row) > sum(map(bool, row))
 
 # %% ../../nbs/internals/io/headers.ipynb #80206e84
 @dataclass(frozen=True)
@@ -117,12 +121,12 @@ def headings(rows: Any) -> list[Heading]:
             found.append(Heading(cells[-1], above))
     return found
 
-# %% ../../nbs/internals/io/headers.ipynb #b4a32855
+# %% ../../nbs/internals/io/headers.ipynb #0994c169
 def stems(name: str) -> list[str]:
     "Each beginning of a header that could be a question, shortest first."
     return [
         name[: cut.end()]
-        for cut in re.finditer(r"\s*[\[\uff3b]|\s[-\u2013\u2014]\s+|[:?]\s+(?![-\[])|[_.](?=\S)", name)
+        for cut in re.finditer(r"\s*[\[\uff3b]|\s[-\u2013\u2014]\s+|(?<=[.:?])-|[:?]\s+(?![-\[])|[_.](?=[^\s-])", name)
     ]
 
 

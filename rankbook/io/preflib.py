@@ -5,81 +5,42 @@
 # %% auto #0
 __all__ = ['MEANINGS', 'is_preflib', 'read_preflib']
 
-# %% ../../nbs/internals/io/preflib.ipynb #79437449
+# %% ../../nbs/internals/io/preflib.ipynb #2ec2542b
 import re
-from collections import Counter
 
-import numpy as np
-import pandas as pd
+from .layouts import Answers
+from .tallies import Tally, note_totals, numbered_lines, tallied
 
-from ..base.checking import Log, check_items, refuse
-from ..base.spelling import tidy
-from .ballots import ranks_of_places
-from .cells import item_names
-from .files import lines_of
-from .headers import Heading
-from .layouts import Answers, split_cells
-from .tables import Column, Table, encode
-
-# %% ../../nbs/internals/io/preflib.ipynb #cdc63f15
+# %% ../../nbs/internals/io/preflib.ipynb #2473538c
 MEANINGS = {"last": "Unranked alternatives come last.", "unseen": "Unranked alternatives were not seen."}
 _NAME = re.compile(r"^\W*# *ALTERNATIVE NAME +([0-9]+) *:(.*)$", re.IGNORECASE | re.MULTILINE)
-_PLACE = re.compile(r"\{[^{}]*\}|[^,\s][^,]*")
 
 
-def is_preflib(text: str) -> bool:
-    "Whether the text names its alternatives as PrefLib does."
-    return bool(re.search(r"# *ALTERNATIVE NAME +[0-9]+ *:", text[:100_000], re.IGNORECASE))
+def is_preflib(head: str) -> bool:
+    "Whether the text names or counts its alternatives as PrefLib does."
+    return bool(re.search(r"# *(ALTERNATIVE NAME +[0-9]+|NUMBER ALTERNATIVES) *:", head, re.IGNORECASE))
 
 
-def read_preflib(text: str) -> tuple[Answers, str | None]:
-    "The answers in a PrefLib file, with their counts as the only other column, and what unranked means if it says."
-    header, lines, counts, orders, log = [], [], [], [], Log()
-    for number, line in enumerate(map(tidy, lines_of(text)), 1):
+def _stated(what: str, about: str) -> int | None:
+    match = re.search(rf"NUMBER {what} *: *([0-9]+)", about, re.IGNORECASE)
+    return int(match[1]) if match else None
+
+
+def read_preflib(text: str) -> Answers:
+    "The answers in a PrefLib file, and what unranked means if it says."
+    header, tallies = [], []
+    for number, line in numbered_lines(text):
         if line.startswith("#"):
             header.append(line)
-        elif line:
-            count, colon, order = line.partition(":")
-            if not colon:
-                raise ValueError(f"In line {number}, {line[:40]!r} is not a count, a colon and an ordering.")
-            lines.append(number)
-            counts.append(count)
-            orders.append(order)
-    about, where = "\n".join(header), pd.Index(lines, name="line")
+            continue
+        count, colon, order = line.partition(":")
+        tallies.append(Tally(number, count, order) if colon else Tally(number, "", line))
+    about = "\n".join(header)
     kind = re.search(r"DATA TYPE *: *(\w+)", about, re.IGNORECASE)
     if kind and kind[1].lower() not in ("soc", "soi", "toc", "toi"):
         raise ValueError(f"This PrefLib file is of type {kind[1]}. Only soc, soi, toc and toi hold rankings.")
-    if not orders:
-        raise ValueError("There are no rows of answers below the header.")
-    named = {str(int(number)): name.strip() for number, name in _NAME.findall(about)}
-    times = Counter(named.values())
-    names = [name if name and times[name] == 1 else f"{name} ({number})".strip() for number, name in named.items()]
-    if names != list(named.values()):
-        log.notes.append("Added their numbers to alternatives that have no name of their own.")
-    codes, lengths, texts = split_cells(
-        orders, lambda order: _PLACE.findall(order) if "{" in order else order.split(",")
-    )
-    position, members = {number: i for i, number in enumerate(named)}, []
-    for code, place in enumerate(texts):
-        inside = place[1:-1] if place.startswith("{") and place.endswith("}") else place
-        numbers = [part.strip() for part in inside.split(",") if part.strip()]
-        if not position.keys() >= set(numbers):
-            row = lengths.cumsum().searchsorted(np.argmax(codes == code), side="right")
-            refuse(where, row, f"{place!r} is not among the header's alternatives.")
-        members.append([position[number] for number in numbers])
-    items = check_items(item_names(names))
-    ranks = ranks_of_places(codes, lengths, texts, members, len(items), where, log)
-    column = Column(Heading("count"), *encode([pd.factorize(np.array(counts, object))]))
-    stated, total = re.search(r"NUMBER VOTERS *: *([0-9]+)", about, re.IGNORECASE), column.ranks().sum()
-    if stated and np.isfinite(total) and int(stated[1]) != total:
-        log.notes.append(
-            f"The header says {int(stated[1]):,} voters but the lines hold {total:,.0f}. Is the file whole?"
-        )
-    if (stated := re.search(r"NUMBER ALTERNATIVES *: *([0-9]+)", about, re.IGNORECASE)) and int(stated[1]) != len(
-        items
-    ):
-        log.notes.append(
-            f"The header says {int(stated[1]):,} alternatives but names {len(items):,}. Is the file whole?"
-        )
-    meaning = next((meaning for meaning, sentence in MEANINGS.items() if sentence in about), None)
-    return Answers(ranks, items, Table([column], where, log)), meaning
+    if wrong := next((tally for tally in tallies if not tally.count), None):
+        raise ValueError(f"In line {wrong.line}, {wrong.order[:40]!r} is not a count, a colon and an ordering.")
+    answers = tallied({str(int(number)): name.strip() for number, name in _NAME.findall(about)}, tallies)
+    note_totals(answers, _stated("VOTERS", about), _stated("ALTERNATIVES", about))
+    return answers._replace(unranked=next((meaning for meaning, words in MEANINGS.items() if words in about), None))

@@ -24,7 +24,7 @@ from .files import Records
 from .headers import Heading, count_header_rows, count_titles, has_header, headings, own_items
 from ..numerics.runtime import Bools, Floats, Ints
 
-# %% ../../nbs/internals/io/tables.ipynb #894b64b6
+# %% ../../nbs/internals/io/tables.ipynb #9cc4c55d
 @dataclass(frozen=True, eq=False)
 class Column:
     "Row i holds `texts[codes[i]]`. A column of a DataFrame also keeps the `original`."
@@ -58,6 +58,11 @@ class Column:
         "`rank_in` for the cells of some rows."
         codes, used = pd.factorize(self.codes[rows])
         return np.array([rank_in(text) for text in self.texts[used]], float)[codes]
+
+    def compact(self) -> "Column":
+        "The same column, without the texts that no row holds."
+        codes, used = pd.factorize(self.codes)
+        return replace(self, codes=codes, texts=self.texts[used])
 
     def take(self, rows: Any) -> "Column":
         return replace(

@@ -35,7 +35,7 @@ from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed
 
-# %% ../../nbs/internals/mle/fitting.ipynb #c78603c4
+# %% ../../nbs/internals/mle/fitting.ipynb #2eb5f392
 MAX_ITEMS_IN_DEPTH = 1000  # past this, a fit has one group and gives its estimates alone
 
 
@@ -179,7 +179,7 @@ class Fit(Report):
             what = "Log Z is" if self.rows_error is None else "The rows' probabilities are"
             error = f"the log-likelihood has standard error {self.log_likelihood_error:.2g}"
             notes.append(f"{what} estimated by importance sampling; {error}.")
-        return (*notes, *_unlinked_notes(self))
+        return (*notes, *_unlinked_notes(self), *_draw_notes(self.data))
 
     def summary(self) -> Summary:
         "The groups, their parameters, and anything to beware of."
@@ -261,6 +261,19 @@ def _boundary_notes(fit: Fit) -> Iterator[str]:
         elif np.isinf(sides).any() and (sides == 0).sum() > 1:
             apart = [item for item, side in zip(member.items, sides, strict=True) if side != 0]
             yield f"The finite scores{where} are scaled among themselves, without {_listing(apart)}."
+
+
+def _draw_notes(data: Rankings) -> Iterator[str]:
+    "A tie means that the order is not known, so a row that is one tie and no more has probability 1."
+    rows, counts = data.distinct
+    draws = counts @ (
+        (rows.largest_tie == rows.n_ranked) & (rows.n_ranked > 1) & (rows.unseen | (rows.n_ranked == rows.t))
+    )
+    if draws:
+        yield (
+            f"Draws carry no information in this model, which reads a tie as an order not known: "
+            f"{draws:,.0f} of the {data.n_judges:,} answers tie all of their items."
+        )
 
 
 def _unlinked_notes(fit: Fit) -> Iterator[str]:
