@@ -50,6 +50,7 @@ def test_links_lead_to_files(path):
 def test_outputs_hold_no_errors_or_machine_paths(path):
     for output in outputs(path):
         assert output["output_type"] != "error"
+        assert output.get("name") != "stderr", "a warning or a progress bar"
         shown = [value for kind, value in output.get("data", {}).items() if kind.startswith("text/")]
         for text in (output.get("text", ""), *shown):
             assert not MACHINE_PATH.search("".join(text))

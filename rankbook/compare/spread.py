@@ -10,7 +10,7 @@ import numpy as np
 
 from ..numerics.runtime import Floats, Ints
 
-# %% ../../nbs/internals/compare/spread.ipynb #976109ae
+# %% ../../nbs/internals/compare/spread.ipynb #b05d553b
 _POOLED_JUDGES_FOR_EACH_ITEM = 10
 
 
@@ -23,7 +23,7 @@ def steadied_counts(centered: Floats, counts: Ints) -> Floats:
 
 
 def spread_of(centered: Floats, counts: Ints, pooled: bool) -> Floats:
-    "The covariance S. If it is not `pooled`, each group's own counts for as much as that group adds to T."
+    "The covariance Σ. If it is not `pooled`, each group's own counts for as much as that group adds to T."
     sizes = counts.sum(axis=0)
     if pooled:
         weights = counts.sum(axis=1) / (sizes.sum() - 1)
