@@ -233,11 +233,13 @@ def test_items_gives_the_order_and_overrules_the_marks():
         ("1st,2nd / a,A / A,a", ("A", "a"), [1, 1]),
         ("1st,2nd / AC/DC,Queen / Queen,AC/DC", ("AC/DC", "Queen"), [1, 1]),
         ("2019,2020 / 1,2 / 2,1", (2019, 2020), [1, 1]),
+        ("red_a,white_b,white_c / ,1,2 / 2,,1 / 2,1,", ("red_a", "white_b", "white_c"), [1, 1, 1]),
+        ("id,drinks / 1,A;B / 2,B;A / 3,C;A", ("A", "B", "C"), [1, 1, 1]),
         ("Q_1,Q_2 / 2,1", ("Q_1", "Q_2"), [1]),
     ],
 )
 def test_items_counts_and_their_neighbours_are_told_apart(text, items, counts):
-    data = typed(text)
+    data = typed(text, unranked="last")
     assert data.items == items and data.counts.tolist() == counts
 
 

@@ -150,14 +150,14 @@ def _other_readings(
         if not any(map(_is_bookkeeping, added)) and overlaps_as_good(block, other):
             yield other.columns
 
-# %% ../../nbs/internals/io/item_columns.ipynb #e9685627
+# %% ../../nbs/internals/io/item_columns.ipynb #a9664937
 def _gives_an_order(block: Block) -> bool:
-    "Whether the rows are rankings or mostly have no ties, and no column is last in all of them, as ages would be."
+    "Whether the rows are rankings or nearly all have no ties, and no column is last in all of them, as ages would be."
     cells = block.cells[block.answered]
     untied = (np.diff(np.sort(cells, axis=1), axis=1) != 0).all(axis=1)
     never_ahead = ~(cells < np.nanmax(cells, axis=1, keepdims=True)).any(axis=0)
     ranked = block.style is not None and (len(cells) < ROWS_TO_SEE_A_CONSTANT or not any(smaller_readings(block)))
-    return (ranked or untied.mean() >= 0.5) and not (never_ahead.any() or block.is_ticks)
+    return (ranked or untied.mean() >= 0.9) and not (never_ahead.any() or block.is_ticks)
 
 
 def _best_block(sample: Floats, run: range, proposed: Sequence[Block]) -> Block:
@@ -210,7 +210,14 @@ def _in_run(columns: Sequence[Column], sample: Floats, run: range, candidates: S
             beside = _in_run(columns, sample, rest, candidates)
             yield from (question for question in beside if question.standing in (Standing.SURE, Standing.RIVAL))
 
-# %% ../../nbs/internals/io/item_columns.ipynb #18b641d4
+# %% ../../nbs/internals/io/item_columns.ipynb #2640061c
+def _is_chance_group(columns: Sequence[Column], block: Block, candidates: Sequence[int]) -> bool:
+    numbered = len({re.sub("[0-9]+", "#", columns[j].heading.above or columns[j].name) for j in block.columns}) == 1
+    near = range(block.columns[0] - 1, block.columns[-1] + 2)
+    outside = [j for j in candidates if j not in block.columns]
+    return any(could_join(block, j, not numbered and j in near and not _is_bookkeeping(columns[j])) for j in outside)
+
+
 def item_columns(columns: Sequence[Column]) -> list[Question]:
     "The questions with a column for each item."
     candidates = [j for j, c in enumerate(columns) if _may_hold_ranks(c, len(columns)) and not _is_identifier(c)]
@@ -225,8 +232,7 @@ def item_columns(columns: Sequence[Column]) -> list[Question]:
     for block in blocks:
         question = _named_question(columns, block)
         whole = set(block.columns)
-        by_chance = question.sure and not question.title  # as a shared beginning such as "red_" may be
-        if by_chance and any(could_join(block, j, beside=False) for j in candidates if j not in whole):
+        if question.sure and not question.title and _is_chance_group(columns, block, candidates):
             continue
         if taken.isdisjoint(whole):
             named.append(question)

@@ -19,7 +19,7 @@ from .resemblance import PLAIN, Block, Form
 from .tables import Column, spread
 from ..numerics.runtime import Ints
 
-# %% ../../nbs/internals/io/long_columns.ipynb #6368875b
+# %% ../../nbs/internals/io/long_columns.ipynb #bc494759
 RANK_NAME = re.compile(
     r"([a-z]+[ _.])?(rank(ing)?|rang|pos(ition)?|place|platz|finish|order|pref(erence)?|priority)([ _.][a-z]+)?"
     r"( ?\(.*\))?"
@@ -72,7 +72,8 @@ def long_columns(columns: Sequence[Column], rank: Column) -> Iterator[Question]:
             called_ranks = RANK_NAME.fullmatch(fold(rank.name)) and block.share(Form.NO_RANKING) <= 0.5
             if block.answered.any() and (called_ranks or (block.share(*PLAIN) == 1 and block.beyond_chance(False))):
                 doubt = _doubt(block, bool((ranks == turn + 1).all()), item, rank)
-                merit = not doubt, not _ITEM_NAME.search(fold(judge.name)), block.share(*PLAIN), sizes.mean()
+                names_judges = not _ITEM_NAME.search(fold(judge.name)), judge.filled.mean()
+                merit = not doubt, *names_judges, block.share(*PLAIN), block.share(Form.EXACT), len(sizes)
                 standing = Standing.LIKELY if doubt else Standing.SURE
                 found.append((merit, Question("long", [judge, item, rank], standing, doubt)))
     if found:

@@ -99,7 +99,7 @@ def unnumbered_columns(columns: Sequence[Column]) -> Iterator[Question]:
         if len(run) > 1 and not from_the_worst and share_repeating(names_by_row(run)) <= 0.2:
             yield Question("orderings", run, Standing.LIKELY, _NO_ORDER)
 
-# %% ../../nbs/internals/io/place_columns.ipynb #a6aa5612
+# %% ../../nbs/internals/io/place_columns.ipynb #17598da2
 def separator_of(column: Column) -> str | None:
     "A regular expression for what stands between the items of a cell."
     cells = column.examples
@@ -113,6 +113,12 @@ def separator_of(column: Column) -> str | None:
         if len(contents) == 1 and len(set(cells)) > 1 and len(contents.pop()) > 1:
             return pattern
     return None
+
+
+def _of_one_length(lists: Sequence[Sequence[str]], separator: str) -> bool:
+    "Whether these look like a tool's export of each judge's top few. People type commas, and stop where they like."
+    is_typed = separator.startswith(",") or "\n" in separator
+    return not is_typed and Counter(map(len, lists)).most_common(1)[0][1] >= 0.9 * len(lists)
 
 
 def delimited_column(column: Column) -> Iterator[Question]:
@@ -132,6 +138,6 @@ def delimited_column(column: Column) -> Iterator[Question]:
         doubt = "its cells list bare numbers, which could be ranks and not items"
     elif not (both_ways or says(ASKS_FOR_RANKS, column.name)):
         doubt = "its cells always keep one order, so it may be tick boxes"
-    elif not (says(HINTS_AT_ORDER, column.name) or _list_everything(lists)):
+    elif not (says(HINTS_AT_ORDER, column.name) or _list_everything(lists) or _of_one_length(lists, separator)):
         doubt = "its header does not ask for an order, so it may be free text"
     yield Question("delimited", [column], Standing.LIKELY if doubt else Standing.SURE, doubt)
