@@ -150,14 +150,15 @@ def _other_readings(
         if not any(map(_is_bookkeeping, added)) and overlaps_as_good(block, other):
             yield other.columns
 
-# %% ../../nbs/internals/io/item_columns.ipynb #a9664937
+# %% ../../nbs/internals/io/item_columns.ipynb #aafcb673
 def _gives_an_order(block: Block) -> bool:
-    "Whether the rows are rankings or nearly all have no ties, and no column is last in all of them, as ages would be."
+    "Whether the rows are mostly rankings or have no ties, and no column is last in all of them, as ages would be."
     cells = block.cells[block.answered]
     untied = (np.diff(np.sort(cells, axis=1), axis=1) != 0).all(axis=1)
     never_ahead = ~(cells < np.nanmax(cells, axis=1, keepdims=True)).any(axis=0)
     ranked = block.style is not None and (len(cells) < ROWS_TO_SEE_A_CONSTANT or not any(smaller_readings(block)))
-    return (ranked or untied.mean() >= 0.9) and not (never_ahead.any() or block.is_ticks)
+    ordered = ranked or block.share(Form.EXACT) >= 0.5 or untied.mean() >= 0.9
+    return ordered and not (never_ahead.any() or block.is_ticks)
 
 
 def _best_block(sample: Floats, run: range, proposed: Sequence[Block]) -> Block:
