@@ -40,7 +40,7 @@ def answers_to(question: Question, table: Table, items: Sequence[Hashable] | Non
     "The ranks in the columns of a question whose layout is known."
     return _READERS[str(question.layout)](table, question.columns, items)
 
-# %% ../../nbs/internals/io/finding.ipynb #0bdbc5cf
+# %% ../../nbs/internals/io/finding.ipynb #0b564828
 _NO_ANSWER = re.compile(
     r"[0-9]_(do|text)$|_do_[0-9]|(display|viewing|presentation|shown|random(i[sz]ed)?)[ _]?order(?![ ,.]+[a-z])"
     r"|(over|under)[ _]?vote"
@@ -76,6 +76,26 @@ def _with_transposed(columns: Sequence[Column], by_row: list[Question]) -> list[
     return by_row
 
 
+def _tasks(columns: Sequence[Column]) -> list[Question]:
+    "The grids, best-worst tasks and duels. Columns such as 'first choice' and 'second choice' are none of these."
+    worded = [q for q in place_columns(columns) if q.sure and says("rank|choice|st|first", q.columns[0].name)]
+    ordered = _claimed(worded)
+    rest = [column for column in columns if column not in ordered]
+    tasks = [*grid_columns(columns), *best_worst_columns(rest)]
+    return [question for question in tasks if question.sure] or tasks + pair_columns(rest)
+
+
+def _long(columns: Sequence[Column], free: Sequence[Column], others: Sequence[Question]) -> list[Question]:
+    "The long questions. Only in a narrow table with no other ranking may the ranks have any header."
+    taken = _claimed([question for question in others if question.sure])
+    numbers = [column for column in free if column.holds_numbers and column.examples]
+    ranks = [column for column in numbers if RANK_NAME.fullmatch(fold(column.name)) and column not in taken]
+    has_ranking = any(question.standing in (Standing.SURE, Standing.RIVAL) for question in others)
+    if not ranks and not has_ranking and len(columns) <= _FEW_COLUMNS:
+        ranks = numbers
+    return [question for rank in ranks for question in long_columns(columns, rank)]
+
+# %% ../../nbs/internals/io/finding.ipynb #c30b521b
 def find_questions(table: Table, reserved: Sequence[Column] = ()) -> list[Question]:
     "The questions that a table may hold, outside the `reserved` columns."
     if table.own:
@@ -89,25 +109,12 @@ def find_questions(table: Table, reserved: Sequence[Column] = ()) -> list[Questi
     ]
     if not columns:
         return []
-    worded = [q for q in place_columns(columns) if q.sure and says("rank|choice|st|first", q.columns[0].name)]
-    tasks = [*grid_columns(columns), *best_worst_columns([c for c in columns if c not in _claimed(worded)])]
-    tasks = [question for question in tasks if question.sure] or tasks
-    if not any(question.sure for question in tasks):
-        tasks += pair_columns([column for column in columns if column not in _claimed(worded)])
+    tasks = _tasks(columns)
     claimed = _claimed(tasks)
     free = [column for column in columns if column not in claimed]
     lists = chain(*map(delimited_column, free))
     wide = _disjoint([*place_columns(free), *item_columns(free), *lists, *unnumbered_columns(free)])
-    taken = _claimed([question for question in wide if question.sure])
-    numbers = [column for column in free if column.holds_numbers and column.examples]
-    ranks = [column for column in numbers if RANK_NAME.fullmatch(fold(column.name)) and column not in taken]
-    long = [question for rank in ranks for question in long_columns(columns, rank)]
-    if (
-        not ranks
-        and len(columns) <= _FEW_COLUMNS
-        and all(q.standing in (Standing.LIKELY, Standing.REMARK) for q in tasks + wide)
-    ):
-        long = [question for rank in numbers for question in long_columns(columns, rank)]
+    long = _long(columns, free, tasks + wide)
     found = _with_transposed(table.columns, [*long, *sorted(tasks + wide, key=lambda q: columns.index(q.columns[0]))])
     if any(question.sure for question in found):
         return found

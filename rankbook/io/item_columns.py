@@ -150,7 +150,7 @@ def _other_readings(
         if not any(map(_is_bookkeeping, added)) and overlaps_as_good(block, other):
             yield other.columns
 
-# %% ../../nbs/internals/io/item_columns.ipynb #aafcb673
+# %% ../../nbs/internals/io/item_columns.ipynb #3a84a374
 def _gives_an_order(block: Block) -> bool:
     "Whether the rows are mostly rankings or have no ties, and no column is last in all of them, as ages would be."
     cells = block.cells[block.answered]
@@ -174,7 +174,26 @@ def _best_block(sample: Floats, run: range, proposed: Sequence[Block]) -> Block:
         block = max(better, key=lambda block: block.merit)
 
 
+def _question(columns: Sequence[Column], which: Sequence[int], standing: Standing, doubt: str = "") -> Question:
+    own = [columns[j] for j in which]
+    return Question(numbers_layout(own), own, standing, doubt)
+
+
+def _rivals(columns: Sequence[Column], best: Sequence[int], others: Sequence[Sequence[int]]) -> Iterator[Question]:
+    "The best reading and a few that would do as well, each naming the columns that are in doubt."
+    for reading, unlike in [(best, others[0]), *((other, best) for other in others[:3])]:
+        in_doubt = [repr(columns[j].name) for j in sorted(set(reading) ^ set(unlike))]
+        yield _question(columns, reading, Standing.RIVAL, _UNCLEAR_ENDS.format(" and ".join(in_doubt[:4])))
+
+
+def _is_worth_offering(block: Block, set_apart: bool) -> bool:
+    "Whether a block that could be chance still looks enough like a ranking to be offered as one."
+    faultless = block.share(*PLAIN) == 1 and block.share(Form.EXACT) >= 0.5 and len(block.columns) > 2
+    return not block.is_ticks and (faultless or (set_apart and block.style is not None))
+
+# %% ../../nbs/internals/io/item_columns.ipynb #f525b338
 def _in_run(columns: Sequence[Column], sample: Floats, run: range, candidates: Sequence[int]) -> Iterator[Question]:
+    "The questions in a run of neighbouring columns. The `candidates` are all the columns that may hold ranks."
     if len(run) < 2 or np.isnan(sample[:, run]).all():
         return
     proposed = [Block(sample, part) for part in stretches(sample, run)]
@@ -185,31 +204,28 @@ def _in_run(columns: Sequence[Column], sample: Floats, run: range, candidates: S
         return
     set_apart = set(codes) <= set(block.columns)
     certain = block.beyond_chance(set_apart)
-    faultless = block.share(*PLAIN) == 1 and block.share(Form.EXACT) >= 0.5 and len(block.columns) > 2
-    if not certain and (block.is_ticks or not (faultless or (block.style and set_apart))):
-        whole = Block(sample, [j for j in run if j in codes] or run)
-        own = [columns[j] for j in whole.columns]
-        if len(own) > 1:
+
+    if not (certain or _is_worth_offering(block, set_apart)):
+        whole = Block(sample, [j for j in run if j in codes])
+        if len(whole.columns) > 1:
             readable = whole.columns == codes and _gives_an_order(whole)
-            yield Question(numbers_layout(own), own, Standing.LIKELY if readable else Standing.REMARK, _RATINGS)
+            yield _question(columns, whole.columns, Standing.LIKELY if readable else Standing.REMARK, _RATINGS)
         return
+
     outside = [j for j in candidates if j not in found.columns]
     others = list(dict.fromkeys(map(tuple, _other_readings(columns, block, proposed, outside))))
-    own = [columns[j] for j in block.columns]
-    if not others or (set_apart and not certain and len(sample) < ROWS_TO_SEE_A_CONSTANT):
-        yield Question(numbers_layout(own), own, *(() if certain else (Standing.LIKELY, _RATINGS)))
-    elif not certain:
-        yield Question(numbers_layout(own), own, Standing.REMARK, _RATINGS)
+    if not certain:
+        ends_are_clear = not others or (set_apart and len(sample) < ROWS_TO_SEE_A_CONSTANT)
+        yield _question(columns, block.columns, Standing.LIKELY if ends_are_clear else Standing.REMARK, _RATINGS)
+        return
+
+    if others:
+        yield from _rivals(columns, block.columns, others)
     else:
-        for reading in [block.columns, *others[:3]]:
-            in_doubt = sorted(set(block.columns) ^ set(others[0] if reading is block.columns else reading))
-            doubt = _UNCLEAR_ENDS.format(" and ".join(repr(columns[j].name) for j in in_doubt[:4]))
-            own = [columns[j] for j in reading]
-            yield Question(numbers_layout(own), own, Standing.RIVAL, doubt)
-    if certain:
-        for rest in (range(run.start, found.columns[0]), range(found.columns[-1] + 1, run.stop)):
-            beside = _in_run(columns, sample, rest, candidates)
-            yield from (question for question in beside if question.standing in (Standing.SURE, Standing.RIVAL))
+        yield _question(columns, block.columns, Standing.SURE)
+    for rest in (range(run.start, found.columns[0]), range(found.columns[-1] + 1, run.stop)):
+        beside = _in_run(columns, sample, rest, candidates)
+        yield from (question for question in beside if question.standing in (Standing.SURE, Standing.RIVAL))
 
 # %% ../../nbs/internals/io/item_columns.ipynb #2640061c
 def _is_chance_group(columns: Sequence[Column], block: Block, candidates: Sequence[int]) -> bool:
