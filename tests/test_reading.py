@@ -233,14 +233,24 @@ def test_items_gives_the_order_and_overrules_the_marks():
         ("1st,2nd / a,A / A,a", ("A", "a"), [1, 1]),
         ("1st,2nd / AC/DC,Queen / Queen,AC/DC", ("AC/DC", "Queen"), [1, 1]),
         ("2019,2020 / 1,2 / 2,1", (2019, 2020), [1, 1]),
-        ("red_a,white_b,white_c / ,1,2 / 2,,1 / 2,1,", ("red_a", "white_b", "white_c"), [1, 1, 1]),
-        ("id,drinks / 1,A;B / 2,B;A / 3,C;A", ("A", "B", "C"), [1, 1, 1]),
         ("Q_1,Q_2 / 2,1", ("Q_1", "Q_2"), [1]),
     ],
 )
 def test_items_counts_and_their_neighbours_are_told_apart(text, items, counts):
-    data = typed(text, unranked="last")
+    data = typed(text)
     assert data.items == items and data.counts.tolist() == counts
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        ("red_a,white_b,white_c / ,1,2 / 2,,1 / 2,1,", ("red_a", "white_b", "white_c")),
+        ("id,drinks / 1,A;B / 2,B;A / 3,C;A", ("A", "B", "C")),
+    ],
+)
+def test_a_top_two_keeps_all_its_items_and_judges(text, items):
+    data = typed(text, unranked="last")
+    assert data.items == items and data.counts.tolist() == [1, 1, 1]
 
 
 @pytest.mark.parametrize("kind", ["complete", "top", "subset", "ties"])
