@@ -4,8 +4,9 @@ import json
 import re
 import sys
 from collections.abc import Iterator
-from html import unescape
 from pathlib import Path
+
+from finish_site import plain_text
 
 NBS = Path(__file__).resolve().parents[1] / "nbs"
 GENERATED = NBS / "reference" / "api.ipynb"  # its code only writes the page
@@ -20,7 +21,7 @@ def missing_cells(site: Path) -> Iterator[str]:
         if ".ipynb_checkpoints" in notebook.parts:
             continue
         page = site / notebook.parent.relative_to(NBS) / (re.sub(r"^\d+_", "", notebook.stem) + ".html")
-        shown = without_spaces(unescape(re.sub(r"<[^>]+>", "", page.read_text(encoding="utf-8"))))
+        shown = without_spaces(plain_text(page.read_text(encoding="utf-8")))
         for cell in json.loads(notebook.read_text(encoding="utf-8"))["cells"]:
             code = "".join(line for line in cell["source"] if not line.startswith("#|"))
             if cell["cell_type"] == "code" and without_spaces(code) not in shown:

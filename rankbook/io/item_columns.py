@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['sample_of', 'numbers_layout', 'item_columns']
 
-# %% ../../nbs/internals/io/item_columns.ipynb #e0640c39
+# %% ../../nbs/internals/io/item_columns.ipynb #adff2f20
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from itertools import groupby
 import numpy as np
 
 from ..base.spelling import fold
-from .cells import NO_RANK, is_sentinel, place_in, rank_in
+from .cells import NO_RANK, is_sentinel, marks_as_blanks, place_in, rank_in
 from .headers import split_question, stems
 from .questions import ASKS_FOR_RANKS, COUNT_NAME, Question, Standing, says, words_of
 from rankbook.io.resemblance import (
@@ -31,7 +31,7 @@ from rankbook.io.resemblance import (
 from .tables import Column, spread
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/io/item_columns.ipynb #7fafdef3
+# %% ../../nbs/internals/io/item_columns.ipynb #58445255
 def _may_hold_ranks(column: Column, n_columns: int) -> bool:
     "Whether a column's cells are mostly small numbers, apart from blanks and one word that may mean a blank."
     ranks = np.array([rank_in(text) for text in column.examples])
@@ -57,7 +57,7 @@ def sample_of(columns: Sequence[Column]) -> Floats:
     cells = np.column_stack([column.ranks(chosen) for column in columns])
     if len(cells) < ROWS_TO_SEE_A_CONSTANT and ((cells == 0).sum(axis=1) == 1).all():
         cells += 1  # ranks that count from 0, where one item may always be first
-    return np.where(np.isinf(cells) | is_sentinel(cells, len(columns)), np.nan, cells)
+    return marks_as_blanks(cells, len(columns))
 
 
 def numbers_layout(columns: Sequence[Column]) -> str | None:
@@ -74,8 +74,13 @@ def numbers_layout(columns: Sequence[Column]) -> str | None:
     sample = sample[~np.isnan(sample).all(axis=1)]
     return "orderings" if 2 * (sample > len(columns)).any(axis=1).sum() > len(sample) else None
 
-# %% ../../nbs/internals/io/item_columns.ipynb #e4e4abe7
+# %% ../../nbs/internals/io/item_columns.ipynb #35966690
 _RATINGS = "its rows have many ties or are not rankings, so it may be ratings or tick boxes"
+
+
+def _question(columns: Sequence[Column], which: Sequence[int], standing: Standing, doubt: str = "") -> Question:
+    own = [columns[j] for j in which]
+    return Question(numbers_layout(own), own, standing, doubt)
 
 
 def _named_groups(columns: Sequence[Column], candidates: Sequence[int]) -> list[list[int]]:
@@ -93,8 +98,8 @@ def _named_question(columns: Sequence[Column], block: Block) -> Question:
     own = [columns[j] for j in block.columns]
     asks = says(ASKS_FOR_RANKS, Question(None, own).title) and not block.is_ticks
     if block.beyond_chance(set_apart=True) or (asks and block.share(Form.NO_RANKING) <= 0.2):
-        return Question(numbers_layout(own), own)
-    return Question(numbers_layout(own), own, Standing.LIKELY, _RATINGS)
+        return _question(columns, block.columns, Standing.SURE)
+    return _question(columns, block.columns, Standing.LIKELY, _RATINGS)
 
 # %% ../../nbs/internals/io/item_columns.ipynb #9e147792
 _BOOKKEEPING = (
@@ -150,7 +155,7 @@ def _other_readings(
         if not any(map(_is_bookkeeping, added)) and overlaps_as_good(block, other):
             yield other.columns
 
-# %% ../../nbs/internals/io/item_columns.ipynb #3a84a374
+# %% ../../nbs/internals/io/item_columns.ipynb #cc4a3698
 def _gives_an_order(block: Block) -> bool:
     "Whether the rows are mostly rankings or have no ties, and no column is last in all of them, as ages would be."
     cells = block.cells[block.answered]
@@ -172,11 +177,6 @@ def _best_block(sample: Floats, run: range, proposed: Sequence[Block]) -> Block:
         if not better:
             return block
         block = max(better, key=lambda block: block.merit)
-
-
-def _question(columns: Sequence[Column], which: Sequence[int], standing: Standing, doubt: str = "") -> Question:
-    own = [columns[j] for j in which]
-    return Question(numbers_layout(own), own, standing, doubt)
 
 
 def _rivals(columns: Sequence[Column], best: Sequence[int], others: Sequence[Sequence[int]]) -> Iterator[Question]:

@@ -5,27 +5,27 @@
 # %% auto #0
 __all__ = ['RANK_NAME', 'long_columns']
 
-# %% ../../nbs/internals/io/long_columns.ipynb #38d03e91
+# %% ../../nbs/internals/io/long_columns.ipynb #80edf109
 import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from ..base.checking import MAX_TABULATED_ITEMS
 from ..base.spelling import fold
-from .cells import is_sentinel
+from .cells import marks_as_blanks
 from .questions import Question, Standing
 from .resemblance import PLAIN, Block, Form
 from .tables import Column, spread
 from ..numerics.runtime import Ints
 
-# %% ../../nbs/internals/io/long_columns.ipynb #bc494759
+# %% ../../nbs/internals/io/long_columns.ipynb #455f9cae
 RANK_NAME = re.compile(
     r"([a-z]+[ _.])?(rank(ing)?|rang|pos(ition)?|place|platz|finish|order|pref(erence)?|priority)([ _.][a-z]+)?"
     r"( ?\(.*\))?"
 )
 _ITEM_NAME = re.compile(r"item|option|alternative|candidate|object|product|choice|variable")
-_MOST_ITEMS = 10_000
 
 
 def _item_columns(columns: Sequence[Column], rows: Ints, groups: Ints) -> list[Column]:
@@ -61,12 +61,12 @@ def long_columns(columns: Sequence[Column], rank: Column) -> Iterator[Question]:
             continue
         groups = pd.factorize(judge.codes[rows])[0]
         sizes, turn = np.bincount(groups), pd.Series(groups).groupby(groups).cumcount().to_numpy()
-        if sizes.mean() < 1.5 or sizes.max() > _MOST_ITEMS:
+        if sizes.mean() < 1.5 or sizes.max() > MAX_TABULATED_ITEMS:
             continue
         ranks = rank.ranks(rows)
         for item in _item_columns([column for column in columns if column not in (judge, rank)], rows, groups):
             cells = np.full((len(sizes), max(sizes.max(), min(len(item.texts) - 1, 1000))), np.nan)
-            cells[groups, turn] = np.where(np.isinf(ranks) | is_sentinel(ranks, cells.shape[1]), np.nan, ranks)
+            cells[groups, turn] = marks_as_blanks(ranks, cells.shape[1])
             shuffled = np.random.default_rng(0).permuted(cells, axis=1)  # its columns stand for nothing
             block = Block(shuffled, range(cells.shape[1]))
             called_ranks = RANK_NAME.fullmatch(fold(rank.name)) and block.share(Form.NO_RANKING) <= 0.5

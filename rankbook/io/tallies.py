@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Tally', 'numbered_lines', 'tallied', 'note_totals']
 
-# %% ../../nbs/internals/io/tallies.ipynb #0ff22a30
+# %% ../../nbs/internals/io/tallies.ipynb #9620bd69
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -19,11 +19,10 @@ from ..base.spelling import tidy
 from .ballots import ranks_of_places
 from .cells import SKIPS, item_names
 from .files import lines_of
-from .headers import Heading
 from .layouts import Answers, split_cells
-from .tables import Column, Table, encode
+from .tables import Table, column_of
 
-# %% ../../nbs/internals/io/tallies.ipynb #11725df8
+# %% ../../nbs/internals/io/tallies.ipynb #4b069b71
 class Tally(NamedTuple):
     "One line of a file: how many judges gave an ordering."
 
@@ -75,8 +74,7 @@ def tallied(named: Mapping[str, str], tallies: Sequence[Tally], withdrawn: Colle
         changed = np.unique(row_of_place[np.array(names_withdrawn)[codes]])
         log.add("withdrawn", "Moved later choices up past a withdrawn item in {rows}", where, changed)
     ranks = ranks_of_places(codes, lengths, texts, members, len(items), where, log)
-    column = Column(Heading("count"), *encode([pd.factorize(np.array(counts, object))]))
-    return Answers(ranks, items, Table([column], where, log))
+    return Answers(ranks, items, Table([column_of("count", counts)], where, log))
 
 
 def note_totals(answers: Answers, voters: int | None, items: int | None = None) -> None:
