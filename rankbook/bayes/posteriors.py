@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['METHODS', 'Posterior', 'posterior']
 
-# %% ../../nbs/internals/bayes/posteriors.ipynb #00dd19fe
+# %% ../../nbs/internals/bayes/posteriors.ipynb #27449adb
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,7 +20,7 @@ from .predictive import check_predictions, predict
 from .sampler import sample_groups
 from .variational import Variational, lower_bound, variational
 from ..data.rank_sums import RankSums, Sample, check_sample
-from ..data.rankings import Rankings
+from ..data.rankings import Rankings, refuse_design
 from ..models.angle import Angle
 from ..models.model import check_sample_size
 from ..numerics.partial import censor_like
@@ -158,7 +158,7 @@ class Posterior(Report):
             *self.flags,
         ]
 
-# %% ../../nbs/internals/bayes/posteriors.ipynb #1a9ff00d
+# %% ../../nbs/internals/bayes/posteriors.ipynb #7b629589
 def _under_vmf(data: Sample, prior: Prior, method: str, draws: int, rng: np.random.Generator) -> Posterior:
     check_item_limit(data.n_items, "a posterior under the vMF approximation")
     conjugate = Conjugate.of(prior, RankSums.of(data))
@@ -204,6 +204,8 @@ def posterior(
     Posterior
     """
     data, prior, draws = check_sample(data), check_prior(prior), whole_number(draws, "draws")
+    if isinstance(data, Rankings):
+        refuse_design(data, "A posterior", "Use fit, whose intervals do")
     if method not in METHODS:
         raise ValueError(f"method must be one of {list(METHODS)}; got {method!r}.")
     if method != "exact":

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GroupMeans', 'greatest_gap', 'differences_and_margins']
 
-# %% ../../nbs/internals/compare/differences.ipynb #e9589c6a
+# %% ../../nbs/internals/compare/differences.ipynb #5c45e1b6
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,10 +13,11 @@ import numpy as np
 import scipy
 
 from ..base.checking import tails
-from .judge_scores import Scores, expected_scores
+from .judge_scores import Scores
 from .permutation import PermutationResult, group_sums, normal_sums
 from .spread import steadied_counts
 from ..data.description import Description
+from ..data.rank_scores import expected_scores
 from ..numerics.meetings import count_meetings, linked_sets, solve_meetings
 from ..numerics.runtime import Floats
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MATCHED', 'INCOMPARABLE', 'verdict', 'BayesFactor', 'score_factor', 'bayes_factor']
 
-# %% ../../nbs/internals/compare/factor.ipynb #498ea27d
+# %% ../../nbs/internals/compare/factor.ipynb #d976fe55
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,7 +22,7 @@ from .evidence import AngleEvidence, exact_evidence, vmf_evidence
 from .judge_scores import Scores, score_judges
 from .score_factor import PRIOR_SCALE, ScoreStatistic, log_score_factor, score_statistic
 from ..data.rank_sums import Sample, check_sample
-from ..data.rankings import Rankings
+from ..data.rankings import Rankings, refuse_design
 from ..numerics.runtime import Seed, progress
 
 # %% ../../nbs/internals/compare/factor.ipynb #df7db031
@@ -139,7 +139,7 @@ class BayesFactor(Report):
         heading = f"log10 B21 = {self.log10:.3f}{error}: {self.verdict}."
         return [heading, f"{how}Judges in each group: {sizes}.", *self.approximations]
 
-# %% ../../nbs/internals/compare/factor.ipynb #3b159619
+# %% ../../nbs/internals/compare/factor.ipynb #8baa5297
 def score_factor(groups: Sequence[Rankings], scores: Scores) -> BayesFactor:
     "The score Bayes factor for groups with these scores."
     if not scores.comparable:
@@ -192,6 +192,8 @@ def bayes_factor(
     items, draws = check_sample(samples[0]).items, whole_number(draws, "draws")
     samples = tuple(check_sample(sample).with_items(items) for sample in samples)
     rankings = [sample for sample in samples if isinstance(sample, Rankings)]
+    for sample in rankings:
+        refuse_design(sample, "bayes_factor", "Use compare_groups, whose Bayes factor does")
     needs_a_model = prior is not None or kappa is not None or len(rankings) < len(samples)
     method = method or ("exact" if needs_a_model else "score")
     if method == "score":

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Sample', 'RankSums', 'check_sample']
 
-# %% ../../nbs/internals/data/rank_sums.ipynb #65a71ef9
+# %% ../../nbs/internals/data/rank_sums.ipynb #701d3cc6
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
@@ -15,12 +15,12 @@ import pandas as pd
 
 from ..base.checking import match_items, row_name
 from ..base.display import Report
-from .rankings import Rankings, check_rankings
+from .rankings import Rankings, check_rankings, refuse_design
 from ..numerics.frozen import read_only
 from ..numerics.rows import KINDS, Kind, standardize
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/data/rank_sums.ipynb #9a6eef74
+# %% ../../nbs/internals/data/rank_sums.ipynb #c9dfcfc6
 @dataclass(frozen=True, eq=False, repr=False)
 class RankSums(Report):
     """Each item's sum of ranks over judges who ranked every item. Build one with `RankSums.of`.
@@ -90,6 +90,7 @@ class RankSums(Report):
 
 
 def _add_ranks(data: Rankings) -> Floats:
+    refuse_design(data, "Rank sums and the vMF approximation", 'Use fit(data, "angle")')
     if not data.rows.all_complete and (partial := (data.rows.kind != Kind.COMPLETE) & (data.counts > 0)).any():
         row = int(partial.argmax())
         raise ValueError(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['read']
 
-# %% ../../nbs/internals/data/reading.ipynb #dd8c62c3
+# %% ../../nbs/internals/data/reading.ipynb #81651b8f
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,6 +19,7 @@ from ..base.display import shorten
 from ..base.spelling import fold, tidy
 from .choosing import bare_numbers, choose_question, named_question
 from .cleaning import clean_rows, in_order
+from .design import stored_design, weight_hints
 from .rankings import Rankings
 from ..io.cells import rank_in
 from ..io.files import content_of, decode, is_workbook, sheet_records, text_records
@@ -64,7 +65,7 @@ def _table_of_workbook(content: bytes, sheet: str | None, header: int | None) ->
     tables[ranked[0]].log.notes.insert(0, f"Read the sheet {ranked[0]!r}, of {list(sheets)}.")
     return tables[ranked[0]]
 
-# %% ../../nbs/internals/data/reading.ipynb #0bb048ff
+# %% ../../nbs/internals/data/reading.ipynb #6abd4473
 def _blanked(table: Table, blank: Any) -> Table:
     "The table with some texts emptied. A number also stands for its other spellings."
     marks = [tidy(mark) for mark in ([blank] if np.isscalar(blank) else blank)]
@@ -127,7 +128,10 @@ def _rankings(
     log.add("renumbered", "Renumbered ties or a subset's ranks, keeping their order, in {rows}", rest.where, renumbered)
     others = replace(rest, columns=[column for column in rest.columns if column not in (counted, meanings)])
     judges = judges_in(others, as_written).set_axis(labels if answered.all() else labels[answered])
-    return Rankings(items, rows, counts, judges, tuple(log.notes), labels[~answered], tuple(log.changes))
+    judges, design = stored_design(judges, counts, rest.where)
+    if design is None:
+        log.notes += weight_hints(judges)
+    return Rankings(items, rows, counts, judges, tuple(log.notes), labels[~answered], tuple(log.changes), design)
 
 
 def _holds_meanings(column: Column) -> bool:

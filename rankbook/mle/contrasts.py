@@ -21,9 +21,10 @@ from ..numerics.runtime import Floats
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/contrasts.ipynb #742fd362
+# %% ../../nbs/internals/mle/contrasts.ipynb #d70ebb5e
 def contrast(fit: "Fit", first: Hashable, second: Hashable, level: float = 0.95, group: int | None = None) -> pd.Series:
     "The first item's liking less the second's, with a standard error and an interval. See `Fit.contrast`."
+    level = fit.data._normal_level(level)
     z, items = float(scipy.special.ndtri(tails(level)[1])), list(fit.data.items)
     if not isinstance(fit.family, ScoreFamily):
         raise ValueError(
@@ -49,7 +50,7 @@ def contrast(fit: "Fit", first: Hashable, second: Hashable, level: float = 0.95,
     elif len(chosen) > 1:
         raise ValueError(f"In some group, {first!r} and {second!r} are no finite distance apart. Pass group=.")
     elif gaps[0] > 0:
-        found = [np.inf, np.nan, least_gap(around, chosen[0], pair[0], pair[1], z * z / 2), np.inf]
+        found = [np.inf, np.nan, least_gap(around, chosen[0], pair[0], pair[1], around.allowed_fall(level)), np.inf]
     else:
-        found = [-np.inf, np.nan, -np.inf, -least_gap(around, chosen[0], pair[1], pair[0], z * z / 2)]
+        found = [-np.inf, np.nan, -np.inf, -least_gap(around, chosen[0], pair[1], pair[0], around.allowed_fall(level))]
     return pd.Series(found, ["estimate", "standard_error", "lower", "upper"], name=f"{first} against {second}")

@@ -35,7 +35,7 @@ from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed
 
-# %% ../../nbs/internals/mle/fitting.ipynb #2eb5f392
+# %% ../../nbs/internals/mle/fitting.ipynb #fa1af365
 MAX_ITEMS_IN_DEPTH = 1000  # past this, a fit has one group and gives its estimates alone
 
 
@@ -61,7 +61,7 @@ class Fit(Report):
     model : Model
         A `Mixture` if there are several components, with the largest group first and any noise last.
     log_likelihood : float
-        Of the rows as they were observed.
+        Of the rows as they were observed. Survey weights are scaled to add up to `data.effective_size`.
     converged : bool
     trace : array
         The log-likelihood after each step of the climb that ended best.
@@ -95,20 +95,26 @@ class Fit(Report):
     @property
     def bic(self) -> float:
         "The Bayesian information criterion; lower is better."
-        return -2 * self.log_likelihood + self.n_parameters * log(self.data.n_judges)
+        return -2 * self.log_likelihood + self.n_parameters * log(self.data.effective_size)
 
     @property
     def adjusted_bic(self) -> float:
-        "BIC plus 2 ln t! for each modal ranking, which is a choice among t! of them. `select` goes by this."
-        modal_rankings = self.groups if self.family.modal else 0
-        return self.bic + 2 * lgamma(self.data.n_items + 1) * modal_rankings
+        """BIC plus 2 ln t! for each modal ranking, which is a choice among t! of them. `select` goes by this.
+
+        Clustered judges say less than their number, so the log-likelihood and that number are first divided by the
+        clusters' design effect.
+        """
+        modal_rankings, effect = self.groups if self.family.modal else 0, self.data._cluster_effect
+        bic = -2 * self.log_likelihood / effect + self.n_parameters * log(self.data.effective_size / effect)
+        return bic + 2 * lgamma(self.data.n_items + 1) * modal_rankings
 
     @property
     def icl(self) -> float:
         "The adjusted BIC plus twice the entropy of the memberships. It favours groups that are well apart."
         if self.groups + self.noise == 1:
             return self.adjusted_bic
-        return self.adjusted_bic + 2 * float(self.data.counts @ scipy.special.entr(self.memberships).sum(axis=1))
+        entropy = self.data._sampling.totals @ scipy.special.entr(self.memberships).sum(axis=1)
+        return self.adjusted_bic + 2 * float(entropy) / self.data._cluster_effect
 
     @property
     def starts_at_best(self) -> int:
@@ -123,7 +129,7 @@ class Fit(Report):
     @property
     def log_likelihood_error(self) -> float:
         "The standard error of `log_likelihood` that comes from sampling: 0 when it is exact."
-        return hypot(self.data.n_judges * self.model.log_normalizer_error, self.rows_error or 0.0)
+        return hypot(self.data.effective_size * self.model.log_normalizer_error, self.rows_error or 0.0)
 
     @property
     def name(self) -> str:
@@ -149,10 +155,10 @@ class Fit(Report):
         """The share of judges in each of the model's groups (columns), for each value of `by` (rows).
 
         `by` is as for `Rankings.groupby`; judges with no value get a row of their own. Without it, there is one row
-        for all the judges. Each row of the data counts for as many judges as gave it.
+        for all the judges. Each row of the data counts for as many judges as gave it, times any survey weight.
         """
         labels = pd.Series("all judges", self.data.index) if by is None else self.data.group_labels(by)
-        weighted = self.memberships.mul(self.data.counts, axis=0).reset_index(drop=True)
+        weighted = self.memberships.mul(self.data.weighted_counts, axis=0).reset_index(drop=True)
         judges = weighted.groupby(labels.reset_index(drop=True), dropna=False, observed=True).sum()
         judges = judges[judges.sum(axis=1) > 0]
         return judges.div(judges.sum(axis=1), axis=0).rename_axis(index=labels.name, columns="group")
@@ -164,7 +170,7 @@ class Fit(Report):
     @property
     def notes(self) -> tuple[str, ...]:
         "What a reader of the estimates should know."
-        notes = [*self._selection_notes, *_boundary_notes(self)]
+        notes = [*self.data._design_notes, *self._selection_notes, *_boundary_notes(self)]
         if not self.converged:
             notes.append("The fit did not converge: the likelihood was still rising, very slowly.")
         if (starts := len(self.start_log_likelihoods)) > 1:

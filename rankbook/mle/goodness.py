@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['GoodnessOfFit', 'pearson', 'simulate_like', 'goodness_of_fit']
 
-# %% ../../nbs/internals/mle/goodness.ipynb #3a7ebf48
+# %% ../../nbs/internals/mle/goodness.ipynb #f111fe02
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ import scipy
 
 from ..base.checking import whole_number
 from ..base.display import Report
-from ..data.rankings import Rankings
+from ..data.rankings import Rankings, refuse_design
 from ..models.model import Model
 from ..numerics.listing import MAX_LISTED_ITEMS, all_rankings
 from ..numerics.partial import censor_like
@@ -93,7 +93,7 @@ def simulate_like(model: Model, data: Rankings, rng: np.random.Generator, copies
     patterns = rows[np.arange(len(rows)).repeat(copies * counts.astype(int))]
     return replace(drawn, rows=censor_like(drawn.rows.ranks, patterns))
 
-# %% ../../nbs/internals/mle/goodness.ipynb #857febae
+# %% ../../nbs/internals/mle/goodness.ipynb #2e984441
 def _tables(data: Rankings) -> Floats:
     rows, counts = data.distinct  # these fill in a single blank, as the simulated judges do
     description = Rankings._of_rows(data.items, rows, counts).describe()
@@ -114,6 +114,7 @@ def _simulated_misfit(fit: "Fit", seed: int) -> Floats:
 def goodness_of_fit(fit: "Fit", n: int = 199, rng: Seed = 0, n_jobs: int | None = None) -> GoodnessOfFit:
     "Pearson's test where the cells allow it, and otherwise a parametric bootstrap of `n` data sets."
     whole_number(n, "n")
+    refuse_design(fit.data, "A test of fit", "Compare models with select")
     if (test := pearson(fit)) is not None:
         return test
     generator, items = np.random.default_rng(rng), fit.data.items

@@ -26,7 +26,7 @@ from ..numerics.sandwich import Covariance, sandwich
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/neighborhood.ipynb #2cb04458
+# %% ../../nbs/internals/mle/neighborhood.ipynb #464ab808
 class Neighborhood:
     "The log-likelihood around a fit, and the reported quantities as functions of its vector of parameters."
 
@@ -115,7 +115,12 @@ class Neighborhood:
         "The covariance of the free parameters."
         em, free = self.problem.em, self.free
         information = em.n_judges * self.curvature[np.ix_(free, free)]
-        return sandwich(information, self._row_gradients(), em.counts, self.informants[free])
+        spread = self.fit.data._sampling.spread(self._row_gradients(), self.problem.inverse)
+        return sandwich(information, spread, self.informants[free])
+
+    def allowed_fall(self, level: float) -> float:
+        "How far the log-likelihood falls at the ends of a profile interval. Clusters widen it."
+        return float(scipy.special.chdtri(1, 1 - level)) / 2 * self.fit.data._cluster_effect
 
     def score_root(self, g: int) -> Floats:
         "A matrix R with RRᵀ the covariance of group g's scores, each taken against its block's fixed one."

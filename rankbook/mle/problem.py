@@ -6,8 +6,9 @@
 __all__ = ['MAX_ITEMS_WITH_UNRANKED', 'Problem', 'largest_first', 'Edge', 'settle_on_edges', 'refine', 'measured',
            'log_likelihood']
 
-# %% ../../nbs/internals/mle/problem.ipynb #50cf2451
+# %% ../../nbs/internals/mle/problem.ipynb #cab2744b
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +35,9 @@ from ..models.resolution import Resolution
 from ..models.scores import ScoreFamily
 from ..numerics.listing import uniform_logpmf
 from ..numerics.rows import Rows, ranks_of
+from ..numerics.runtime import Ints
 
-# %% ../../nbs/internals/mle/problem.ipynb #578c8de4
+# %% ../../nbs/internals/mle/problem.ipynb #d5328fd8
 MAX_ITEMS_WITH_UNRANKED = 5000  # every ranked item then comes before every unranked one, which makes many pairs
 
 
@@ -55,15 +57,19 @@ class Problem:
         self.items = [data.items[i] for i in self.columns]
         self.data, self.family = data, family.for_items(self.items)
         self.rows, inverse = rows.with_columns(self.columns).distinct()
-        self.em = MeteredEM(
-            Observed(self.family, self.rows, self.name_row), np.bincount(inverse, counts).astype(float), noise
-        )
+        counts = np.bincount(inverse, counts).astype(float) * (data.effective_size / data.n_judges)
+        self.em = MeteredEM(Observed(self.family, self.rows, self.name_row), counts, noise)
+
+    @cached_property
+    def inverse(self) -> Ints:
+        "For each row of the data, which of the distinct rows it is. One that does not count is given the first."
+        inverse, counting = np.zeros(len(self.data), np.intp), self.data._counting
+        inverse[counting] = self.data.rows[counting].with_columns(self.columns).distinct()[1]
+        return inverse
 
     def name_row(self, row: int) -> str:
         "Where one of the distinct rows is in the data, in words."
-        given = np.flatnonzero(self.data.counts)
-        inverse = self.data.rows[given].with_columns(self.columns).distinct()[1]
-        return row_name(self.data.index, int(given[np.argmax(inverse == row)]))
+        return row_name(self.data.index, int(np.argmax((self.inverse == row) & self.data._counting)))
 
     def model(self, state: State, resolutions: Sequence[Resolution]) -> Model:
         "The frozen model that a state stands for, with its items in the data's order."

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['align', 'Bootstrap', 'bootstrap']
 
-# %% ../../nbs/internals/mle/resampling.ipynb #9d064519
+# %% ../../nbs/internals/mle/resampling.ipynb #9aca2134
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,7 @@ import scipy
 
 from ..base.checking import tails, whole_number
 from ..base.display import Report, table_by_rank
+from ..data.design import Design
 from ..data.rankings import Rankings
 from .score_intervals import bias_corrected_limits, percentile_limits
 from .uncertainty import within_range
@@ -27,24 +28,31 @@ from ..numerics.runtime import Seed, parallel_map
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/resampling.ipynb #9325767b
+# %% ../../nbs/internals/mle/resampling.ipynb #d781f8b8
 def align(model: Model, like: "Fit") -> Model:
     "The same model, with its groups in the order that best matches the groups of a fit."
     if not isinstance(model, Mixture):
         return model
-    old, new = like.memberships.to_numpy().T * like.data.counts, model.memberships(like.data).to_numpy()
+    old, new = like.memberships.to_numpy().T * like.data.weighted_counts, model.memberships(like.data).to_numpy()
     order = scipy.optimize.linear_sum_assignment((old @ new)[: like.groups, : like.groups], maximize=True)[1]
     order = [*order, *range(like.groups, len(model.components))]
     return Mixture([model.components[g] for g in order], model.proportions[order])
 
 
-def _replicate(fit: "Fit", seed: int) -> Model:
-    rng, (rows, counts) = np.random.default_rng(seed), fit.data.distinct
-    drawn = rng.multinomial(fit.data.n_judges, counts / counts.sum())
-    resample = Rankings._of_rows(fit.data.items, rows, drawn)
-    return align(fit.refit(resample, rng).model, fit)
+def _resample(data: Rankings, rng: np.random.Generator) -> Rankings:
+    "One resample of the judges or, under a survey design, of each stratum's clusters."
+    if not data._sampling.is_simple:
+        weights = data._sampling.resample(rng)
+        return replace(data, design=Design(weights)) if weights @ data.counts else _resample(data, rng)
+    rows, counts = data.distinct
+    return Rankings._of_rows(data.items, rows, rng.multinomial(data.n_judges, counts / counts.sum()))
 
-# %% ../../nbs/internals/mle/resampling.ipynb #43452d7f
+
+def _replicate(fit: "Fit", seed: int) -> Model:
+    rng = np.random.default_rng(seed)
+    return align(fit.refit(_resample(fit.data, rng), rng).model, fit)
+
+
 def _estimates(model: Model) -> pd.Series:
     groups, parameters = group_tables(model)
     named: dict[Hashable, float] = {}
@@ -101,6 +109,7 @@ class Bootstrap(Report):
         """
         estimates, rows = _estimates(self.fit.model), []
         of_fit = cache(partial(self.fit.intervals, level))
+        level = self.fit.data._normal_level(level)
         for (group, name), estimate in zip(estimates.index, estimates, strict=True):
             draws = self.replicates[group, name].to_numpy()
             floor, ceiling = self.fit._ranges[name]
@@ -149,7 +158,7 @@ class Bootstrap(Report):
         if self.n_degenerate:
             parts.append(f"{self.n_degenerate} resamples were degenerate, with an infinite or unknown estimate.")
         if isinstance(self.fit.model, Mixture):
-            steady = self.fit.data.counts @ (self.judge_stability["stability"] >= 0.9) / self.fit.data.n_judges
+            steady = self.fit.data.weighted_counts @ (self.judge_stability["stability"] >= 0.9) / self.fit.data.n_judges
             parts.append(f"{steady:.0%} of the judges keep their group in at least 90% of the resamples.")
         return parts
 
@@ -158,5 +167,6 @@ def bootstrap(fit: "Fit", n: int = 200, rng: Seed = 0, n_jobs: int | None = None
     "Fit again to `n` resamples of the judges."
     if not fit.groups:
         raise ValueError("Noise alone has no parameters, so there is nothing to resample.")
+    fit.data._sampling.check_variance()
     seeds = np.random.default_rng(rng).integers(2**63, size=whole_number(n, "n", 2)).tolist()
     return Bootstrap(fit, tuple(parallel_map(partial(_replicate, fit), seeds, n_jobs, "Resamples")))

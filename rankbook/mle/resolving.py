@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['tied_places', 'supported_gaps', 'blocks_and_order', 'resolve']
 
-# %% ../../nbs/internals/mle/resolving.ipynb #1f2531b2
+# %% ../../nbs/internals/mle/resolving.ipynb #7839aadf
 from collections.abc import Hashable, Sequence
 from functools import cache
 
 import numpy as np
 import scipy
 
-from ..data.description import blocks, tally_pairs
+from ..data.description import tally_pairs
+from ..data.rank_scores import blocks
 from ..likelihood.family import Component, Limit
 from .em import State
 from .metered import MeteredEM

@@ -33,7 +33,7 @@ def bias_corrected_limits(draws: Floats, estimate: float, level: float) -> Float
     within = wanted.clip(-reach, reach)  # past the last few draws, go on as a normal distribution would
     return percentile_limits(draws, scipy.special.ndtr(within)) + (wanted - within) * draws.std()
 
-# %% ../../nbs/internals/mle/score_intervals.ipynb #75d9e2f7
+# %% ../../nbs/internals/mle/score_intervals.ipynb #f83f202c
 _MOST_PROFILED_ITEMS = 20
 
 
@@ -85,7 +85,7 @@ def score_intervals(around: Neighborhood, family: ScoreFamily, g: int, level: fl
     for item in np.flatnonzero(alone | (resolution.sides != 0) | family.direction_only(resolution)).tolist():
         found[item_names[item]] = Interval(-np.inf, np.inf, "range")
     if around.fit.exact and strays.any():
-        allowed = scipy.special.chdtri(1, 1 - level) / 2
+        allowed = around.allowed_fall(level)
         if strays.sum() <= _MOST_PROFILED_ITEMS and not family.direction_only(resolution):
             for item, ends in _limits_from_infinity(around, family, g, allowed).items():
                 found[item_names[item]] = Interval(*ends, "profile")

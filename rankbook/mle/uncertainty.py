@@ -32,7 +32,7 @@ def _profile_limits(around: Neighborhood, key: tuple[Any, str], allowed: float) 
             limits[side] = around.problem.parameters(moved, all_finite)[key[1]]
     return limits
 
-# %% ../../nbs/internals/mle/uncertainty.ipynb #3f7ce09d
+# %% ../../nbs/internals/mle/uncertainty.ipynb #49a8fbef
 def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
     """Estimates with sandwich standard errors and confidence intervals, given the modal rankings.
 
@@ -43,6 +43,7 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
         estimate on the boundary has an interval but no standard error. The method "range" means that the interval
         is all that the parameter could be.
     """
+    level = fit.data._normal_level(level)
     z, around, family, rows = float(scipy.special.ndtri(tails(level)[1])), fit._neighborhood, fit.family, []
     estimates, edges = around.quantities(around.x), {(edge.group, edge.parameter) for edge in fit.boundary}
     slopes = around.slopes(lambda x: list(around.quantities(x).values()))
@@ -59,8 +60,10 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
             if not spread / 2 < error < 2 * spread:  # the parameter curves too much for its slope to tell
                 error = spread
         elif key in around.coordinates and fit.exact and floor == 0 and not estimate > 3 * z * error:
-            widening = (error / model_error) ** 2 if model_error < error < np.inf else 1.0
-            (low, high), method = _profile_limits(around, key, widening * z * z / 2), "profile"
+            allowed = around.allowed_fall(level)
+            if np.isfinite(error):
+                allowed = z * z / 2 * ((error / model_error) ** 2 if error > model_error else 1.0)
+            (low, high), method = _profile_limits(around, key, allowed), "profile"
         elif not np.isfinite(error):
             low, high, method = floor, ceiling, "range"
         elif (floor, ceiling) == (0, 1) and 0 < estimate < 1:  # symmetric in the log odds

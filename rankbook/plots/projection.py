@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Plane', 'principal_plane', 'biplot']
 
-# %% ../../nbs/internals/plots/projection.ipynb #fba58194
+# %% ../../nbs/internals/plots/projection.ipynb #2b88c3a4
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ import scipy
 from matplotlib.axes import Axes
 
 from ..base.checking import check_item_limit, whole_number
-from ..data.description import blocks, centered_scores, totals_of
+from ..data.rank_scores import blocks, centered_scores, totals_of
 from ..data.rankings import Rankings, check_rankings
 from ..numerics.runtime import Floats
 from .style import COLORS, GRAY, axes_for, legend_beside, margin_for, plain, plain_names, series_style
@@ -46,10 +46,13 @@ def principal_plane(data: Rankings) -> Plane:
     directions = directions * varies * np.sign(directions[np.abs(directions).argmax(axis=0), [0, 1]])
     return Plane(center, directions, variances * varies / max(np.trace(covariance), 1e-9))
 
-# %% ../../nbs/internals/plots/projection.ipynb #abbea260
-def _draw_judges(ax: Axes, data: Rankings, plane: Plane, step: float, color: str) -> Any:
+# %% ../../nbs/internals/plots/projection.ipynb #f68be732
+def _draw_judges(ax: Axes, data: Rankings, plane: Plane, size: float, step: float, color: str) -> Any:
+    "Discs for a group that stands for `size` judges. A `step` above 1 draws one judge in that many."
     rows, counts = data.distinct
-    shown = np.diff(np.floor(counts.cumsum() / step), prepend=0)
+    shown = counts * (size / data.n_judges)
+    if step > 1:
+        shown = np.diff(np.floor(shown.cumsum() / step), prepend=0)
     points = plane.place(-centered_scores(rows[shown > 0]))
     alpha = 0.45 if len(points) < 300 else 0.3
     return ax.scatter(points[:, 0], points[:, 1], s=shown[shown > 0], color=color, alpha=alpha, linewidths=0)
@@ -80,7 +83,7 @@ def biplot(data: Rankings, by: Any = None, ax: Axes | None = None, arrows: int =
     """Judges as discs and items as arrows, in the plane where the rankings spread most.
 
     An arrow points towards the judges who rank that item higher than the average judge does. A disc's area is the
-    number of judges who gave that answer. An incomplete answer stands at the mean of the rankings that it allows.
+    weighted number of judges who gave that answer. An incomplete answer stands at the mean of the rankings it allows.
 
     Parameters
     ----------
@@ -98,7 +101,11 @@ def biplot(data: Rankings, by: Any = None, ax: Axes | None = None, arrows: int =
     width = 4.8 + min(margin_for(data.items), 2.1) * 1.5 + (margin_for(groups) + 0.6 if groups else 0)
     ax = axes_for(ax, width, 4.6)
     step = max(data.n_judges / 3000, 1) if len(data.distinct.rows) > 3000 else 1
-    clouds = [_draw_judges(ax, group, plane, step, COLORS[k]) for k, group in enumerate((groups or {0: data}).values())]
+    members = data._members(by) if groups else {None: np.arange(len(data))}
+    clouds = [
+        _draw_judges(ax, data[own], plane, data.weighted_counts[own].sum(), step, color)
+        for own, color in zip(members.values(), COLORS, strict=False)
+    ]
     sizes = np.concatenate([cloud.get_sizes() for cloud in clouds])
     for cloud in clouds:
         cloud.set_sizes(np.maximum(cloud.get_sizes() * min(600 / sizes.max(), 9000 / sizes.sum(), 60), 5))
