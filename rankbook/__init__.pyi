@@ -11,6 +11,7 @@ from .io.writing import save_table as save_table
 from .likelihood.family import Component as Component
 from .likelihood.family import Family as Family
 from .mle.fitting import fit as fit
+from .mle.regression import regress as regress
 from .mle.selection import select as select
 from .mle.vmf_model import vmf_estimate as vmf_estimate
 from .models.angle import Angle as Angle

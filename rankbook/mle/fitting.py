@@ -5,11 +5,11 @@
 # %% auto #0
 __all__ = ['MAX_ITEMS_IN_DEPTH', 'Summary', 'Fit', 'fit', 'maximize']
 
-# %% ../../nbs/internals/mle/fitting.ipynb #dfa8629a
+# %% ../../nbs/internals/mle/fitting.ipynb #cb9319e1
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import hypot, lgamma, log
+from math import hypot, lgamma
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,13 @@ import scipy
 
 from ..base.checking import check_item_limit, whole_number
 from ..base.display import Report, counted
+from ..data.description import draw_notes
 from ..data.rankings import Rankings, check_rankings
 from ..likelihood.family import Component, Family, Limit, fixed_bounds
 from .contrasts import contrast
 from .correction import improve_modal_orders
 from .goodness import GoodnessOfFit, goodness_of_fit
+from .inference import bic
 from .neighborhood import Neighborhood
 from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
 from .resampling import Bootstrap, bootstrap
@@ -35,7 +37,7 @@ from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed
 
-# %% ../../nbs/internals/mle/fitting.ipynb #fa1af365
+# %% ../../nbs/internals/mle/fitting.ipynb #e68b4449
 MAX_ITEMS_IN_DEPTH = 1000  # past this, a fit has one group and gives its estimates alone
 
 
@@ -95,7 +97,7 @@ class Fit(Report):
     @property
     def bic(self) -> float:
         "The Bayesian information criterion; lower is better."
-        return -2 * self.log_likelihood + self.n_parameters * log(self.data.effective_size)
+        return bic(self.data, self.log_likelihood, self.n_parameters)
 
     @property
     def adjusted_bic(self) -> float:
@@ -104,9 +106,9 @@ class Fit(Report):
         Clustered judges say less than their number, so the log-likelihood and that number are first divided by the
         clusters' design effect.
         """
-        modal_rankings, effect = self.groups if self.family.modal else 0, self.data._cluster_effect
-        bic = -2 * self.log_likelihood / effect + self.n_parameters * log(self.data.effective_size / effect)
-        return bic + 2 * lgamma(self.data.n_items + 1) * modal_rankings
+        modal_rankings = self.groups if self.family.modal else 0
+        plain = bic(self.data, self.log_likelihood, self.n_parameters, allow_for_clusters=True)
+        return plain + 2 * lgamma(self.data.n_items + 1) * modal_rankings
 
     @property
     def icl(self) -> float:
@@ -185,7 +187,7 @@ class Fit(Report):
             what = "Log Z is" if self.rows_error is None else "The rows' probabilities are"
             error = f"the log-likelihood has standard error {self.log_likelihood_error:.2g}"
             notes.append(f"{what} estimated by importance sampling; {error}.")
-        return (*notes, *_unlinked_notes(self), *_draw_notes(self.data))
+        return (*notes, *_unlinked_notes(self), *draw_notes(self.data))
 
     def summary(self) -> Summary:
         "The groups, their parameters, and anything to beware of."
@@ -267,19 +269,6 @@ def _boundary_notes(fit: Fit) -> Iterator[str]:
         elif np.isinf(sides).any() and (sides == 0).sum() > 1:
             apart = [item for item, side in zip(member.items, sides, strict=True) if side != 0]
             yield f"The finite scores{where} are scaled among themselves, without {_listing(apart)}."
-
-
-def _draw_notes(data: Rankings) -> Iterator[str]:
-    "A tie means that the order is not known, so a row that is one tie and no more has probability 1."
-    rows, counts = data.distinct
-    draws = counts @ (
-        (rows.largest_tie == rows.n_ranked) & (rows.n_ranked > 1) & (rows.unseen | (rows.n_ranked == rows.t))
-    )
-    if draws:
-        yield (
-            f"Draws carry no information in this model, which reads a tie as an order not known: "
-            f"{draws:,.0f} of the {data.n_judges:,} answers tie all of their items."
-        )
 
 
 def _unlinked_notes(fit: Fit) -> Iterator[str]:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Neighborhood', 'profile_end', 'least_gap', 'least_length']
 
-# %% ../../nbs/internals/mle/neighborhood.ipynb #1ea9760c
+# %% ../../nbs/internals/mle/neighborhood.ipynb #a9eeffa1
 from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -21,12 +21,12 @@ from ..models.model import members_of
 from ..models.scores import ScoreFamily
 from ..numerics.newton import descend, hessian
 from ..numerics.runtime import Bools, Floats, Ints
-from ..numerics.sandwich import Covariance, sandwich
+from ..numerics.sandwich import Covariance, sandwich, within_clusters
 
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/neighborhood.ipynb #464ab808
+# %% ../../nbs/internals/mle/neighborhood.ipynb #5761fba5
 class Neighborhood:
     "The log-likelihood around a fit, and the reported quantities as functions of its vector of parameters."
 
@@ -115,8 +115,13 @@ class Neighborhood:
         "The covariance of the free parameters."
         em, free = self.problem.em, self.free
         information = em.n_judges * self.curvature[np.ix_(free, free)]
-        spread = self.fit.data._sampling.spread(self._row_gradients(), self.problem.inverse)
-        return sandwich(information, spread, self.informants[free])
+        sampling, inverse, informants = self.fit.data._sampling, self.problem.inverse, self.informants.copy()
+        if sampling.clusters is not None and isinstance(em.family, ScoreFamily):
+            ranked = np.hstack(
+                [z[:, None] * (self.problem.rows.ranks > 0) for z in self.state.memberships[: self.fit.groups]]
+            )
+            informants[: ranked.shape[1]] = within_clusters(informants[: ranked.shape[1]], sampling, ranked, inverse)
+        return sandwich(information, sampling.spread(self._row_gradients(), inverse), informants[free])
 
     def allowed_fall(self, level: float) -> float:
         "How far the log-likelihood falls at the ends of a profile interval. Clusters widen it."

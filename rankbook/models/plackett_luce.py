@@ -22,18 +22,21 @@ from ..numerics.newton import MAX_DENSE_PARAMETERS, Objective, descend_with_litt
 from ..numerics.rows import Kind, Rows, ranks_of
 from ..numerics.runtime import Bools, Floats, Ints, kernel
 
-# %% ../../nbs/internals/models/plackett_luce.ipynb #6ec3569c
+# %% ../../nbs/internals/models/plackett_luce.ipynb #71daca10
 @kernel
-def _choices(worths: Floats, starts: Ints, items: Ints, unseen: Bools, weights: Floats, gradients: Floats) -> Floats:
+def _choices(
+    worths: Floats, starts: Ints, items: Ints, unseen: Bools, weights: Floats, gradients: Floats, owners: Ints
+) -> Floats:
     """Each row's log probability. With `weights`, its gradient in minus the log worths is added to `gradients`.
 
-    `worths` and `gradients` each have one row for all the rankings, or one for each.
+    `worths` and `gradients` each have one row for all the rankings, or one for each, or one for each of the `owners`.
     """
     t = worths.shape[1]
     logs, inverse, unranked = np.zeros(len(unseen)), np.empty(t), np.ones(t)
     for row in range(len(unseen)):
         first, q = starts[row], starts[row + 1] - starts[row]
-        own, into = np.uintp(min(row, len(worths) - 1)), np.uintp(min(row, len(gradients) - 1))
+        owner = owners[row] if len(owners) else row
+        own, into = np.uintp(min(owner, len(worths) - 1)), np.uintp(min(owner, len(gradients) - 1))
         others_lost, remaining, product = q < t and not unseen[row], 0.0, 1.0
         if others_lost:
             for k in range(q):
@@ -63,12 +66,15 @@ def _choices(worths: Floats, starts: Ints, items: Ints, unseen: Bools, weights: 
     return logs
 
 
-def choices(values: Floats, rows: Rows, weights: Floats, n_gradients: int) -> tuple[Floats, Floats]:
-    "Each row's log probability, and one gradient for their weighted total or one for each row."
-    gradients = np.zeros((n_gradients, rows.t))
-    return _choices(
-        np.exp(-values).reshape(-1, rows.t), rows.starts, rows.items, rows.unseen, weights, gradients
-    ), gradients
+_NO_OWNERS = np.zeros(0, np.intp)
+
+
+def choices(
+    values: Floats, rows: Rows, weights: Floats, n_gradients: int, owners: Ints = _NO_OWNERS
+) -> tuple[Floats, Floats]:
+    "Each row's log probability, and the weighted gradient in `values`: in all, by row, or by owner."
+    worths, gradients = np.exp(-values, order="C").reshape(-1, rows.t), np.zeros((n_gradients, rows.t))
+    return _choices(worths, rows.starts, rows.items, rows.unseen, weights, gradients, owners), gradients
 
 # %% ../../nbs/internals/models/plackett_luce.ipynb #1476502b
 @kernel

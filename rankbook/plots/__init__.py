@@ -2,6 +2,7 @@
 
 from rankbook.plots.bayes import theta_boxes, theta_intervals
 from rankbook.plots.checks import bic_curves, observed_expected
+from rankbook.plots.effects import covariate_effects
 from rankbook.plots.fits import em_trace
 from rankbook.plots.heatmaps import pairwise_heatmap, rank_heatmap
 from rankbook.plots.polytope import permutohedron
@@ -12,6 +13,7 @@ from rankbook.plots.style import plot, use_style
 __all__ = [
     "bic_curves",
     "biplot",
+    "covariate_effects",
     "em_trace",
     "group_profiles",
     "observed_expected",
