@@ -5,64 +5,78 @@
 # %% auto #0
 __all__ = ['Surface', 'quasi_newton']
 
-# %% ../../nbs/internals/mle/acceleration.ipynb #d9c9e49f
+# %% ../../nbs/internals/mle/acceleration.ipynb #d1618613
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..likelihood.family import Component, fixed_bounds
+from .mixing import Logit
 from ..numerics.newton import MAX_DENSE_PARAMETERS, descend, measure_curvature
 from ..numerics.runtime import Floats, ticking
 
 if TYPE_CHECKING:
     from rankbook.mle.em import EM, State
 
-# %% ../../nbs/internals/mle/acceleration.ipynb #22cb6791
+# %% ../../nbs/internals/mle/acceleration.ipynb #d8f68a69
 class Surface:
-    "Minus the mean log-likelihood near a state, as a function of one vector: the groups' values, then log α."
+    "Minus the mean log-likelihood near a state, as a function of one vector: the groups' values, log α, any slopes."
 
     def __init__(self, em: "EM", state: "State") -> None:
         self.em, self.best, self.groups = em, state, len(state.components)
         self.mixed = len(state.proportions) > 1
-        logs = np.log(state.proportions) if self.mixed else np.zeros(0)
-        self.x = np.concatenate([*(component.values for component in state.components), logs])
+        self.logit = em.mixing if isinstance(em.mixing, Logit) else None
+        logs, slopes = np.log(state.proportions) if self.mixed else np.zeros(0), np.zeros(0)
+        if self.logit:
+            slopes = np.zeros(self.logit.n_slopes * len(logs)) if state.slopes is None else state.slopes.ravel()
+        self.x = np.concatenate([*(component.values for component in state.components), logs, slopes])
         self._lower, self._upper = fixed_bounds(em.family, em.t)
         self.bounds = (
-            np.concatenate([self._lower] * self.groups + [np.minimum(logs, -40)]),
-            np.concatenate([self._upper] * self.groups + [logs + 40]),
+            np.concatenate([self._lower] * self.groups + [np.minimum(logs, -40), slopes - 40]),
+            np.concatenate([self._upper] * self.groups + [logs + 40, slopes + 40]),
         )
         self._start = state
 
-    def unpack(self, x: Floats) -> tuple[list[Component], Floats]:
-        "The components and proportions that a vector stands for."
-        d = len(self._lower)
-        odds = np.exp(x[self.groups * d :]) if self.mixed else np.ones(1)
-        parts = enumerate(self._start.components)
-        return [Component(part.order, x[g * d : (g + 1) * d], part.curvature) for g, part in parts], odds / odds.sum()
+    def unpack(self, x: Floats) -> tuple[list[Component], Floats, Floats | None]:
+        "The components, proportions and slopes that a vector stands for."
+        d, parts = len(self._lower), enumerate(self._start.components)
+        components = [Component(part.order, x[g * d : (g + 1) * d], part.curvature) for g, part in parts]
+        if not self.mixed:
+            return components, np.ones(1), None
+        mixing = x[self.groups * d :].reshape(-1, len(self._start.proportions))
+        odds = np.exp(mixing[0])
+        return components, odds / odds.sum(), mixing[1:] if self.logit else None
+
+    def shares(self, x: Floats) -> Floats:
+        "The groups' shares of all the judges."
+        return self.em.mixing.shares(*self.unpack(x)[1:])
 
     def __call__(self, x: Floats) -> tuple[float, Floats]:
         state = self._start if x is self.x else self.em.expect(*self.unpack(x))
         if state is not self._start and state.log_likelihood >= self.best.log_likelihood:
             self.best = state._replace(trace=(*self.best.trace, state.log_likelihood))
         shares, statistics = self.em.summarize(state)
-        slopes = [
+        gradients = [
             shares[g] * self.em.family.objective(order, statistics[g])(values)[1]
             for g, (order, values, _) in enumerate(state.components)
         ]
         if self.mixed:
-            slopes.append(state.proportions - shares)
-        return -state.log_likelihood / self.em.n_judges, np.concatenate(slopes)
+            gradients.append(self.logit.gradient(state).ravel() if self.logit else state.proportions - shares)
+        return -state.log_likelihood / self.em.n_judges, np.concatenate(gradients)
 
     def em_curvature(self) -> Floats:
-        "The curvature of EM's bound: a block for each group, and the proportions on the diagonal."
+        "The curvature of EM's bound: a block for each group, and one for the proportions."
         state, d, statistics = self._start, len(self._lower), None
-        curvature = np.diag(np.append(np.zeros(self.groups * d), state.proportions if self.mixed else []))
+        curvature, shares = np.zeros((len(self.x),) * 2), self.em.mixing.shares(state.proportions, state.slopes)
+        if self.mixed:
+            of_mixing = self.logit.curvature(state) if self.logit else np.diag(shares)
+            curvature[self.groups * d :, self.groups * d :] = of_mixing
         for g, (order, values, block) in enumerate(state.components):
             if block is None:
                 statistics = statistics or self.em.summarize(state)[1]
                 loss = self.em.family.objective(order, statistics[g])
                 block = measure_curvature(loss, values, loss(values)[1])
-            curvature[g * d : (g + 1) * d, g * d : (g + 1) * d] = state.proportions[g] * block
+            curvature[g * d : (g + 1) * d, g * d : (g + 1) * d] = shares[g] * block
         return curvature
 
 

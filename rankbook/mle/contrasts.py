@@ -21,7 +21,7 @@ from ..numerics.runtime import Floats
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/contrasts.ipynb #d70ebb5e
+# %% ../../nbs/internals/mle/contrasts.ipynb #7a809a5f
 def contrast(fit: "Fit", first: Hashable, second: Hashable, level: float = 0.95, group: int | None = None) -> pd.Series:
     "The first item's liking less the second's, with a standard error and an interval. See `Fit.contrast`."
     level = fit.data._normal_level(level)
@@ -39,7 +39,7 @@ def contrast(fit: "Fit", first: Hashable, second: Hashable, level: float = 0.95,
 
     def average_difference(x: Floats) -> float:
         differences = [np.diff(x[around.score_coordinates(g)[pair]])[0] for g in chosen]  # a lower score is liked more
-        return np.average(differences, weights=around.surface.unpack(x)[1][chosen])
+        return np.average(differences, weights=around.surface.shares(x)[chosen])
 
     if not gaps.any():
         estimate = average_difference(around.x)

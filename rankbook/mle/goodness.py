@@ -93,7 +93,7 @@ def simulate_like(model: Model, data: Rankings, rng: np.random.Generator, copies
     patterns = rows[np.arange(len(rows)).repeat(copies * counts.astype(int))]
     return replace(drawn, rows=censor_like(drawn.rows.ranks, patterns))
 
-# %% ../../nbs/internals/mle/goodness.ipynb #2e984441
+# %% ../../nbs/internals/mle/goodness.ipynb #3a01118c
 def _tables(data: Rankings) -> Floats:
     rows, counts = data.distinct  # these fill in a single blank, as the simulated judges do
     description = Rankings._of_rows(data.items, rows, counts).describe()
@@ -115,6 +115,8 @@ def goodness_of_fit(fit: "Fit", n: int = 199, rng: Seed = 0, n_jobs: int | None 
     "Pearson's test where the cells allow it, and otherwise a parametric bootstrap of `n` data sets."
     whole_number(n, "n")
     refuse_design(fit.data, "A test of fit", "Compare models with select")
+    if fit.membership:
+        raise ValueError("A test of fit cannot allow for membership=. Test the fit without it, and compare their BICs.")
     if (test := pearson(fit)) is not None:
         return test
     generator, items = np.random.default_rng(rng), fit.data.items

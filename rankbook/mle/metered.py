@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SearchState', 'MeteredEM', 'carry_on']
 
-# %% ../../nbs/internals/mle/metered.ipynb #ce903db9
+# %% ../../nbs/internals/mle/metered.ipynb #3fc48824
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import log
@@ -16,10 +16,11 @@ import numpy as np
 from ..likelihood.family import Component, fixed_bounds
 from ..likelihood.observed import Observed
 from .em import EM, State
+from .mixing import Logit
 from ..numerics.newton import MAX_DENSE_PARAMETERS, descend
 from ..numerics.runtime import Floats, ticking
 
-# %% ../../nbs/internals/mle/metered.ipynb #09b339e1
+# %% ../../nbs/internals/mle/metered.ipynb #e3f9b9dc
 @dataclass
 class SearchState:
     "The work spent, and where each hill that was climbed led."
@@ -35,18 +36,18 @@ _OVERHEAD, _STEPS_IN_A_DESCENT = 20, 5
 class MeteredEM(EM):
     "EM for a search. `work` is what one step costs for one component."
 
-    def __init__(self, observed: Observed, counts: Floats, noise: bool = False) -> None:
-        super().__init__(observed, counts, noise)
+    def __init__(self, observed: Observed, counts: Floats, noise: bool = False, mixing: Logit | None = None) -> None:
+        super().__init__(observed, counts, noise, mixing)
         self.work, self.search = observed.work, SearchState()
         self._statistics: Any = None
 
     def nothing_hidden(self, groups: int) -> bool:
         return groups == 1 and not self.noise and self.observed.rows.all_complete
 
-    def expect(self, components: Sequence[Component], proportions: Floats) -> State:
+    def expect(self, components: Sequence[Component], proportions: Floats, slopes: Floats | None = None) -> State:
         self.search.spent += self.work * len(components) + _OVERHEAD
         if not self.nothing_hidden(len(components)):
-            return super().expect(components, proportions)
+            return super().expect(components, proportions, slopes)
         if self._statistics is None:
             self._statistics = self.observed.statistics(components[0], self.counts / self.n_judges)
             if isinstance(self._statistics, np.ndarray):
@@ -73,14 +74,17 @@ class MeteredEM(EM):
 
     def swap(self, state: State, g: int, component: Component) -> State:
         "The E-step with group `g` replaced."
-        return self.expect([*state.components[:g], component, *state.components[g + 1 :]], state.proportions)
+        return self.expect(
+            [*state.components[:g], component, *state.components[g + 1 :]], state.proportions, state.slopes
+        )
 
     def gain(self, state: State, g: int, component: Component) -> float:
         "The change in log-likelihood if group `g` alone were replaced."
         if state.row_logs is None:
             return self.swap(state, g, component).log_likelihood - state.log_likelihood
         self.search.spent += self.work / 2
-        new = np.exp(np.minimum(self.observed.logpmf(component) - state.row_logs, 600)) * state.proportions[g]
+        new = np.exp(np.minimum(self.observed.logpmf(component) - state.row_logs, 600))
+        new *= self.mixing.prior(state.proportions, state.slopes)[g]
         return float(self.counts @ np.log(new + np.maximum(1 - state.memberships[g], 1e-300)))
 
 

@@ -26,12 +26,12 @@ from ..numerics.sandwich import Covariance, sandwich, within_clusters
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/neighborhood.ipynb #5761fba5
+# %% ../../nbs/internals/mle/neighborhood.ipynb #9b82ae50
 class Neighborhood:
     "The log-likelihood around a fit, and the reported quantities as functions of its vector of parameters."
 
     def __init__(self, fit: "Fit") -> None:
-        self.fit, self.problem = fit, Problem(fit.data, fit.family, fit.noise)
+        self.fit, self.problem = fit, Problem(fit.data, fit.family, fit.noise, fit._covariates)
         self.state = state = self.problem.state(fit.model, fit.groups)
         self.resolutions = [part._resolution for part in members_of(fit.model)]
         self.surface, self.size = Surface(self.problem.em, state), len(state.components[0].values)
@@ -54,7 +54,7 @@ class Neighborhood:
 
     def quantities(self, x: Floats) -> dict[tuple[Any, str], float]:
         "Each group's proportion and parameters, by (group, name)."
-        (components, proportions), named = self.surface.unpack(x), {}
+        components, proportions, named = self.surface.unpack(x)[0], self.surface.shares(x), {}
         for g, share in enumerate(proportions):
             if len(proportions) > 1:
                 named[g + 1 if g < len(components) else "noise", "proportion"] = share
@@ -83,6 +83,12 @@ class Neighborhood:
             by_item = isinstance(em.family, ScoreFamily)
             own = weights @ (self.problem.rows.ranks > 0) if by_item else weights.sum()
             informants[g * self.size : (g + 1) * self.size] = own
+        if self.surface.logit:  # a rare category's slopes rest on its own judges
+            columns = self.problem.columns_by_row[self.problem.inverse].T
+            own = np.repeat(
+                [self.fit.data._sampling.informants(column) for column in columns], len(self.state.proportions)
+            )
+            informants[-len(own) :] = own
         return informants
 
     def anchor(self, g: int, items: Ints) -> int:
@@ -106,7 +112,9 @@ class Neighborhood:
         "The gradient of each distinct row's log probability in the free parameters."
         observed, (components, proportions, _, memberships, *_) = self.problem.em.observed, self.state
         blocks = [z[:, None] * observed.row_gradients(part) for part, z in zip(components, memberships, strict=False)]
-        if self.surface.mixed:
+        if self.surface.logit:
+            blocks.append(self.surface.logit.row_gradients(self.state))
+        elif self.surface.mixed:
             blocks.append(memberships.T - proportions)
         return np.hstack(blocks)[:, self.free]
 
@@ -122,6 +130,15 @@ class Neighborhood:
             )
             informants[: ranked.shape[1]] = within_clusters(informants[: ranked.shape[1]], sampling, ranked, inverse)
         return sandwich(information, sampling.spread(self._row_gradients(), inverse), informants[free])
+
+    def spread_of_shares(self) -> Floats:
+        "The variance that each group's share has because another sample would have other covariates."
+        if not self.surface.logit:
+            return np.zeros(len(self.state.proportions))
+        prior, sampling = self.surface.logit.prior(self.state.proportions, self.state.slopes).T, self.fit.data._sampling
+        return (
+            sampling.variances(prior - self.surface.shares(self.x), self.problem.inverse) / sampling.effective_size**2
+        )
 
     def allowed_fall(self, level: float) -> float:
         "How far the log-likelihood falls at the ends of a profile interval. Clusters widen it."

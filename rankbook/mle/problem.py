@@ -6,21 +6,25 @@
 __all__ = ['MAX_ITEMS_WITH_UNRANKED', 'Problem', 'largest_first', 'Edge', 'settle_on_edges', 'refine', 'measured',
            'log_likelihood']
 
-# %% ../../nbs/internals/mle/problem.ipynb #cab2744b
+# %% ../../nbs/internals/mle/problem.ipynb #569d0d6c
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from ..base.checking import check_item_limit, match_items, row_name
+from ..data.covariates import Covariates, number_rows, standardizer
 from ..data.rankings import Rankings
 from ..likelihood.family import Component, Family, Limit, fixed_bounds
 from ..likelihood.observed import Observed
 from .correction import corrected
 from .em import State
 from .metered import MeteredEM, carry_on
+from .mixing import Logit
 from ..models.catalog import model_of
+from ..models.covariate_mixture import CovariateMixture
 from rankbook.models.model import (
     Mixture,
     Model,
@@ -35,16 +39,16 @@ from ..models.resolution import Resolution
 from ..models.scores import ScoreFamily
 from ..numerics.listing import uniform_logpmf
 from ..numerics.rows import Rows, ranks_of
-from ..numerics.runtime import Ints
+from ..numerics.runtime import Floats, Ints
 
-# %% ../../nbs/internals/mle/problem.ipynb #d5328fd8
+# %% ../../nbs/internals/mle/problem.ipynb #cbebe262
 MAX_ITEMS_WITH_UNRANKED = 5000  # every ranked item then comes before every unranked one, which makes many pairs
 
 
 class Problem:
-    "A data set and a family, made ready for EM."
+    "A data set and a family, made ready for EM. With `covariates` on the proportions, a row is distinct in those too."
 
-    def __init__(self, data: Rankings, family: Family, noise: bool) -> None:
+    def __init__(self, data: Rankings, family: Family, noise: bool, covariates: Covariates | None = None) -> None:
         family.check_size(data.n_items)
 
         rows, counts = data.distinct
@@ -58,7 +62,23 @@ class Problem:
         self.data, self.family = data, family.for_items(self.items)
         self.rows, inverse = rows.with_columns(self.columns).distinct()
         counts = np.bincount(inverse, counts).astype(float) * (data.effective_size / data.n_judges)
-        self.em = MeteredEM(Observed(self.family, self.rows, self.name_row), counts, noise)
+        self.covariates, mixing = covariates, None
+        if covariates is not None:
+            counts = self._split_by(covariates)
+            mixing = Logit(self.columns_by_row, counts)
+        self.em = MeteredEM(Observed(self.family, self.rows, self.name_row), counts, noise, mixing)
+
+    def _split_by(self, covariates: Covariates) -> Floats:
+        "Keep apart the equal rankings of judges whose covariates differ, and return the new rows' counts."
+        x, counting = covariates.values(self.data._judges), self.data._counting
+        self.standardizer = standardizer(x, np.ones(len(x)), covariates.names)
+        labels, examples = number_rows(x)
+        in_order = np.lexsort(x[examples].T).argsort()[labels]  # so that the order of the rows does not matter
+        keys = (self.inverse * len(examples) + in_order)[counting]
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        self.rows, self.columns_by_row = self.rows[keys[first] // len(examples)], x[counting][first] @ self.standardizer
+        self.inverse[counting] = inverse
+        return np.bincount(self.inverse, self.data._sampling.totals).astype(float)
 
     @cached_property
     def inverse(self) -> Ints:
@@ -80,7 +100,12 @@ class Problem:
         ]
         if self.em.noise:
             parts.append(Uniform(items))
-        return parts[0] if len(parts) == 1 else Mixture(parts, state.proportions)
+        if self.covariates is None:
+            return parts[0] if len(parts) == 1 else Mixture(parts, state.proportions)
+        standard = np.zeros((len(self.standardizer), len(parts)))
+        standard[0], standard[1:] = np.log(state.proportions), 0 if state.slopes is None else state.slopes
+        shares = self.em.mixing.shares(state.proportions, state.slopes)
+        return CovariateMixture(parts, shares, self.covariates, self.standardizer @ standard)
 
     def parameters(self, component: Component, resolution: Resolution) -> dict[str, float]:
         "A component's parameters by name. They, like `resolution`, are in the data's order of items."
@@ -97,6 +122,10 @@ class Problem:
                 f"An initial model must be of the family {self.family.name!r}, with no more groups or noise."
             )
         components = [self.family.permute(m.component, match_items(m.items, self.items)) for m in members]
+        same_parts = len(members) == groups and len(mixture.components) == groups + self.em.noise
+        if isinstance(model, CovariateMixture) and same_parts and self.covariates is model._covariates:
+            standard = np.linalg.solve(self.standardizer, model._log_odds).astype(float)
+            return self.em.expect(components, np.maximum(scipy.special.softmax(standard[0]), 1e-300), standard[1:])
         shares, copies = np.maximum(mixture.proportions, 1e-14), groups - len(members)
         proportions = np.concatenate([np.full(copies + 1, shares[0] / (copies + 1)), shares[1 : len(members)]])
         if self.em.noise:
@@ -104,17 +133,20 @@ class Problem:
         return self.em.expect(components[:1] * copies + components, proportions / proportions.sum())
 
 
-def largest_first(state: State) -> State:
+def largest_first(em: MeteredEM, state: State) -> State:
     "The same state with its groups in their standard order."
-    groups = len(state.components)
-    order = sorted(range(groups), key=lambda g: (-state.proportions[g].round(7), state.components[g].order.tolist()))
+    groups, shares = len(state.components), em.mixing.shares(state.proportions, state.slopes)
+    order = sorted(range(groups), key=lambda g: (-shares[g].round(7), state.components[g].order.tolist()))
     rows = [*order, *range(groups, len(state.proportions))]
     components = tuple(state.components[g] for g in order)
     return state._replace(
-        components=components, proportions=state.proportions[rows], memberships=state.memberships[rows]
+        components=components,
+        proportions=state.proportions[rows],
+        memberships=state.memberships[rows],
+        slopes=None if state.slopes is None else state.slopes[:, rows],
     )
 
-# %% ../../nbs/internals/mle/problem.ipynb #30459632
+# %% ../../nbs/internals/mle/problem.ipynb #57314b99
 class Edge(NamedTuple):
     "A parameter whose estimate is on the boundary: its group (from 1, or 'noise'), its name, and 0 or infinity."
 
@@ -160,7 +192,7 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge], 
             ):
                 edges.append(Edge(g + 1, name, limit))
     names: Sequence[int | str] = [*range(1, len(state.components) + 1), "noise"]
-    empty = np.flatnonzero(state.proportions * em.n_judges < 0.01).tolist()
+    empty = np.flatnonzero(em.mixing.shares(state.proportions, state.slopes) * em.n_judges < 0.01).tolist()
     return state, edges + [Edge(names[g], "proportion", 0.0) for g in empty], infinite
 
 

@@ -28,7 +28,7 @@ from .solving import Solution, solve
 from ..models.likings import LIKING_MODELS
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/mle/regression.ipynb #9f61dd01
+# %% ../../nbs/internals/mle/regression.ipynb #420b3647
 _MOST_ROWS_SHOWN = 25
 PREDICTIONS = ("rank", "first", "liking")
 
@@ -95,7 +95,7 @@ class Regression(Report):
 
     @property
     def features(self) -> pd.DataFrame:
-        "A row for each feature: `estimate`, `standard_error`, and the `lower` and `upper` ends of its 95% interval."
+        "A row for each feature: `estimate`, `standard_error`, and the 95% limits `lower` and `upper`."
         return self.intervals().iloc[self._estimates[0].size :].droplevel("item").rename_axis("feature")
 
     def intervals(self, level: float = 0.95, robust: bool = True) -> pd.DataFrame:

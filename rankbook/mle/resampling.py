@@ -28,7 +28,7 @@ from ..numerics.runtime import Seed, parallel_map
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/resampling.ipynb #d781f8b8
+# %% ../../nbs/internals/mle/resampling.ipynb #65e1bac8
 def align(model: Model, like: "Fit") -> Model:
     "The same model, with its groups in the order that best matches the groups of a fit."
     if not isinstance(model, Mixture):
@@ -36,21 +36,24 @@ def align(model: Model, like: "Fit") -> Model:
     old, new = like.memberships.to_numpy().T * like.data.weighted_counts, model.memberships(like.data).to_numpy()
     order = scipy.optimize.linear_sum_assignment((old @ new)[: like.groups, : like.groups], maximize=True)[1]
     order = [*order, *range(like.groups, len(model.components))]
-    return Mixture([model.components[g] for g in order], model.proportions[order])
+    return model._reordered(order)
 
 
-def _resample(data: Rankings, rng: np.random.Generator) -> Rankings:
+def _resample(fit: "Fit", rng: np.random.Generator) -> Rankings:
     "One resample of the judges or, under a survey design, of each stratum's clusters."
+    data = fit.data
     if not data._sampling.is_simple:
         weights = data._sampling.resample(rng)
-        return replace(data, design=Design(weights)) if weights @ data.counts else _resample(data, rng)
+        return replace(data, design=Design(weights)) if weights @ data.counts else _resample(fit, rng)
+    if fit.membership:  # the rows keep their covariates
+        return data.with_counts(rng.multinomial(data.n_judges, data.counts / data.n_judges))
     rows, counts = data.distinct
     return Rankings._of_rows(data.items, rows, rng.multinomial(data.n_judges, counts / counts.sum()))
 
 
 def _replicate(fit: "Fit", seed: int) -> Model:
     rng = np.random.default_rng(seed)
-    return align(fit.refit(_resample(fit.data, rng), rng).model, fit)
+    return align(fit.refit(_resample(fit, rng), rng).model, fit)
 
 
 def _estimates(model: Model) -> pd.Series:

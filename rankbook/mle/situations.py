@@ -37,7 +37,7 @@ def slots_of(rows: Rows, model: LikingModel) -> tuple[Ints, Rows]:
     items[row, slot], ranks[row, slot] = rows.items, rows.positions
     return items, Rows(ranks, rows.n_ranked < width)
 
-# %% ../../nbs/internals/mle/situations.ipynb #9d16db24
+# %% ../../nbs/internals/mle/situations.ipynb #6804aa05
 MAX_CELLS = 200_000_000
 MAX_SECONDS = 600
 _NUDGE = 1e-6
@@ -190,5 +190,7 @@ class Situations:
         seen = seen_cells(self.rows).astype(float)
         totals = np.add.reduceat(seen * self.weights[:, None], self.owners.searchsorted(np.arange(len(self.x))))
         slots, together = np.arange(self.rows.t), self.pull_back(seen, self.owners)
-        apart = sum(self._through_slot(k, totals * (slots == k)) for k in slots)
-        return apart - weighted_products(together, self.weights / seen.sum(axis=1), together)
+        table = -weighted_products(together, self.weights / seen.sum(axis=1), together)
+        for k in slots.tolist():
+            table += self._through_slot(k, totals * (slots == k))
+        return table

@@ -20,7 +20,7 @@ from ..numerics.newton import MAX_DENSE_PARAMETERS, descend, descend_with_little
 from ..numerics.runtime import Bools, Floats, ticking
 from ..numerics.sandwich import Covariance, sandwich, within_clusters
 
-# %% ../../nbs/internals/mle/solving.ipynb #dd9fd186
+# %% ../../nbs/internals/mle/solving.ipynb #f2cd25df
 _SILENT = 1e-9
 _LONG_STEP, _NO_FALL = 5.0, 1e-3  # in log odds, and in log-likelihood
 
@@ -47,10 +47,11 @@ def _check_identified(situations: Situations, meetings: Floats, free: Bools, nam
     columns, items = _moving(situations, _padded(axes[:, 0], free), names)
     n_columns = len(situations.of_x)
     if features := [name for name in columns if name in names[n_columns:]]:
+        others = [name for name in columns if name not in features]
         raise ValueError(
-            f"The features {shorten(features)} are collinear with {shorten([c for c in columns if c not in features] or features)}: "
-            "each item's own coefficients can already do what they do. Leave them out, or drop the items' intercepts "
-            'with a formula such as "0" or "0 + age".'
+            f"The features {shorten(features)} are collinear with {shorten(others or features)}: each item's own "
+            "coefficients can already do what they do. Leave them out, or drop the items' intercepts with a formula "
+            'such as "0" or "0 + age".'
         )
     raise ValueError(
         f"The coefficients of {shorten(columns)} for {shorten(items, 6)} cannot be estimated: too few different judges "
@@ -80,7 +81,7 @@ def _padded(values: Floats, free: Bools) -> Floats:
     vector[free] = values
     return vector
 
-# %% ../../nbs/internals/mle/solving.ipynb #7e5c2491
+# %% ../../nbs/internals/mle/solving.ipynb #f66198c8
 class Solution(NamedTuple):
     "The parameters at the maximum, which of them are `free`, and the covariance of those."
 
@@ -95,7 +96,7 @@ _TOLERANCE, _AT_THE_TOP, _MOST_ROUNDS = 1e-7, 1e-5, 8
 
 def _covariance(situations: Situations, information: Floats, gradients: Floats, free: Bools) -> Covariance:
     sampling, inverse, ranked = situations.data._sampling, situations.inverse, situations.rows.ranks > 0
-    influence = abs(situations.pull_back(1.0 * ranked, situations.owners))
+    influence = abs(situations.pull_back(ranked.astype(float), situations.owners))
     if n_features := len(situations.of_f):
         of_features = np.sqrt(np.einsum("skm,skm->sm", situations.f, situations.f))[situations.owners]
         stack = np.hstack if isinstance(influence, np.ndarray) else scipy.sparse.hstack

@@ -32,7 +32,7 @@ def _profile_limits(around: Neighborhood, key: tuple[Any, str], allowed: float) 
             limits[side] = around.problem.parameters(moved, all_finite)[key[1]]
     return limits
 
-# %% ../../nbs/internals/mle/uncertainty.ipynb #49a8fbef
+# %% ../../nbs/internals/mle/uncertainty.ipynb #3264863e
 def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
     """Estimates with sandwich standard errors and confidence intervals, given the modal rankings.
 
@@ -48,6 +48,9 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
     estimates, edges = around.quantities(around.x), {(edge.group, edge.parameter) for edge in fit.boundary}
     slopes = around.slopes(lambda x: list(around.quantities(x).values()))
     errors, model_errors = (around.covariance.standard_errors(slopes, robust) for robust in (True, False))
+    if around.surface.mixed:
+        shares = [name == "proportion" for _, name in estimates]
+        errors[shares] = np.sqrt(errors[shares] ** 2 + around.spread_of_shares())
     of_scores: dict[tuple[Any, str], Interval] = {}
     if isinstance(family, ScoreFamily):
         for g in range(fit.groups):

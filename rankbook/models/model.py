@@ -266,7 +266,7 @@ class Uniform(Model):
     def _parts(self) -> list[str | pd.DataFrame]:
         return [f"uniform model of {len(self.items)} items"]
 
-# %% ../../nbs/internals/models/model.ipynb #229f6e66
+# %% ../../nbs/internals/models/model.ipynb #1521431b
 def normalize_log_joint(log_joint: Floats) -> tuple[Floats, Floats]:
     "From log P(group and row), with groups down and rows across: log P(row), and P(group | row)."
     largest = np.maximum.reduce(log_joint)
@@ -281,7 +281,7 @@ def mix(proportions: Floats, parts: Sequence[tuple[Floats, Floats]]) -> tuple[Fl
     "From each group's log probabilities and their errors: log P(row), its error, and P(group | row)."
     logs, errors = np.array(parts).transpose(1, 0, 2)
     with np.errstate(divide="ignore"):
-        totals, shares = normalize_log_joint(np.log(proportions)[:, None] + logs)
+        totals, shares = normalize_log_joint(np.log(proportions).reshape(len(parts), -1) + logs)
     return totals, (shares * np.where(shares > 1e-6, errors, 0)).sum(axis=0), shares
 
 
@@ -337,8 +337,15 @@ class Mixture(Model):
         check_measured(errors, partial(row_name, data.index))
         return pd.DataFrame(shares.T, data.index, self.labels)
 
+    def _prior(self, data: Rankings) -> Floats:
+        "Each group's probability before the rankings are seen: for all rows, or with a column for each."
+        return self.proportions
+
+    def _reordered(self, order: Sequence[int]) -> "Mixture":
+        return Mixture([self.components[g] for g in order], self.proportions[order])
+
     def _mix(self, data: Rankings) -> tuple[Floats, Floats, Floats]:
-        return mix(self.proportions, [part._logpmf(data.with_items(part.items)) for part in self.components])
+        return mix(self._prior(data), [part._logpmf(data.with_items(part.items)) for part in self.components])
 
     def _logpmf(self, data: Rankings) -> tuple[Floats, Floats]:
         return self._mix(data)[:2]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['project', 'permutohedron']
 
-# %% ../../nbs/internals/plots/polytope.ipynb #15e17664
+# %% ../../nbs/internals/plots/polytope.ipynb #1f1a2547
 from collections.abc import Hashable, Sequence
 from itertools import combinations
 from typing import Any
@@ -18,7 +18,7 @@ from matplotlib.patheffects import withStroke
 
 from ..data.rankings import Rankings, check_rankings
 from ..mle.fitting import Fit
-from ..models.model import Model
+from ..models.model import Mixture, Model
 from ..numerics.listing import all_rankings
 from ..numerics.rows import Kind
 from ..numerics.runtime import Floats
@@ -35,7 +35,7 @@ def project(vectors: Any) -> Floats:
     "Where vectors of 3 or 4 ranks fall in the picture: across, up, and towards the reader."
     return np.asarray(vectors) @ _VIEWS[np.shape(vectors)[-1]].T
 
-# %% ../../nbs/internals/plots/polytope.ipynb #825817da
+# %% ../../nbs/internals/plots/polytope.ipynb #53606e24
 def _draw_edges(ax: Axes, ranks: Any) -> None:
     for a, b in combinations(ranks, 2):
         if ((a - b) ** 2).sum() == 2:
@@ -69,6 +69,8 @@ def _frequencies(source: Any, model: Model | None) -> tuple[Rankings, dict[str, 
             f"A permutohedron has a corner for each complete ranking, but {others:,.0f} "
             'answers are incomplete or tied. Draw data[data.kinds == "complete"], or use a biplot.'
         )
+    if isinstance(model, Mixture):  # whatever covariates it has, the corners have none
+        model = Mixture(model.components, model.proportions)
     shown = {"observed": (every.rows.ranks[:, None] == rows.ranks).all(axis=2) @ counts}
     return every, shown if model is None else shown | {"fitted": source.n_judges * np.exp(model.logpmf(every))}
 
