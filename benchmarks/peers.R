@@ -2,6 +2,7 @@
 #
 #   Rscript peers.R                                 print the installed peers and their versions
 #   Rscript peers.R PEER fit FAMILY GROUPS FILE     FILE has a column of ranks for each item, then counts
+#   Rscript peers.R survival regress FAMILY FILE    FILE has judge, rank, any weight and cluster, then the columns
 #   Rscript peers.R PEER draw FAMILY ITEMS DRAWS CONCENTRATION
 #
 # The last line printed is the CPU seconds and the log-likelihood, which is NA where rankbook's cannot be compared with it.
@@ -72,6 +73,19 @@ draw <- list(
   }
 )
 
+regress <- function(long) {
+  x <- as.matrix(long[startsWith(names(long), "X")])
+  ended <- rep(1, nrow(long))
+  function() {
+    if (is.null(long$design.weight)) {
+      return(coxph(Surv(long$rank, ended) ~ x + strata(long$judge), ties = "breslow"))
+    }
+    coxph(Surv(long$rank, ended) ~ x + strata(long$judge),
+      ties = "breslow", weights = long$design.weight, cluster = long$design.cluster
+    )
+  }
+}
+
 cpu <- function() sum(proc.time()[1:2])
 
 # The same rule as timing.py, except that a first call of over 5 s is not repeated.
@@ -92,7 +106,7 @@ measure <- function(call) {
 
 arguments <- commandArgs(trailingOnly = TRUE)
 if (length(arguments) == 0) {
-  for (peer in intersect(names(fit), rownames(installed.packages()))) cat(peer, format(packageVersion(peer)), "\n")
+  for (peer in intersect(c(names(fit), "survival"), rownames(installed.packages()))) cat(peer, format(packageVersion(peer)), "\n")
   quit()
 }
 peer <- arguments[1]
@@ -104,6 +118,13 @@ if (arguments[2] == "fit") {
   storage.mode(table) <- "double"
   timed <- measure(fit[[peer]](family, as.integer(arguments[4]), table[, -ncol(table)], table[, ncol(table)]))
   log_likelihood <- timed$result()
+} else if (arguments[2] == "regress") {
+  long <- read.csv(arguments[4])
+  timed <- measure(regress(long))
+  log_likelihood <- timed$result$loglik[2]
+  if (!is.null(long$design.weight)) { # coxph puts each judge's weight into the denominators too
+    log_likelihood <- log_likelihood + sum(long$design.weight * log(long$design.weight))
+  }
 } else {
   sizes <- as.numeric(arguments[4:6])
   timed <- measure(function() draw[[peer]](family, sizes[1], sizes[2], sizes[3]))

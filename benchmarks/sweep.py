@@ -136,6 +136,8 @@ for name in ("exact", "vmf"):
     FEATURES[f"bayes_factor, {name}"] = lambda data, name=name: partial(
         rb.bayes_factor, *camps(data), method=name, rng=0
     )
+for name in ("angle", "plackett-luce"):
+    FEATURES[f"regress, {name}"] = lambda data, name=name: lambda: repr(rb.regress(data, "camp", name))
 FEATURES["compare_groups"] = lambda data: partial(rb.compare_groups, data, by="camp", rng=0)
 for name, cut in {"top-3": lambda data: data.top(3), "subsets of 3": subsets, "ties": ties}.items():
     FEATURES[f"incomplete, {name}, fit"] = lambda data, cut=cut: partial(rb.fit, cut(data), "angle", rng=0)

@@ -34,6 +34,7 @@ import rankbook as rb
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parents[1] / "shared"
 RECORDED_YARDSTICK = 0.636  # seconds, on the machine where the peers' times were recorded
+LATER_YARDSTICK = 0.45  # where those of the regressions were
 SLACK = 0.02  # by which a log-likelihood may fall short of a figure that was rounded
 TABLE_ITEMS = {"msmix_sports": 8, "msmix_read_genres": 11}  # these files have other columns after the items
 
@@ -99,7 +100,7 @@ def fit_in_choix(data):
     return seconds, choix.log_likelihood_rankings(orderings, scores)
 
 
-# PlackettLuceFamily against a peer
+# Races against a peer
 
 
 @dataclass
@@ -157,8 +158,62 @@ def vmf_race():
     return Race("vMF estimate, sushi", "SciPy", 0.00075, math.nan, 2, ours, theirs)
 
 
+def coded_sushi():
+    """Sushi set A with gender, age band and region as numbers."""
+    data = load("sushi")
+    judges = data.judges
+    age = pd.factorize(judges.age, sort=True)[0]
+    return data.assign(gender=1 * (judges.gender == "female"), age=age, region=1 * (judges.region == "West"))
+
+
+def with_covariates():
+    data = coded_sushi()
+    return data, "gender + age + region", None
+
+
+def with_features():
+    folder = os.environ.get("RANKBOOK_SUSHI", SHARED / "data" / "sushi3-2016")
+    return load("sushi_b"), "0", rb.datasets.sushi_features("b", folder)[["roll", "lightness", "eaten", "price"]]
+
+
+def with_design():
+    row = np.arange(len(load("sushi")))
+    return load("sushi").with_design(1 + row % 5 / 2, clusters=row // 10), "1", None
+
+
+def regression_race(name, task, seconds, log_likelihood, target):
+    """Plackett–Luce with standard errors, against the Cox model with a stratum for each judge, which is the same."""
+
+    def fit_with_errors(data, formula, features):
+        regression = rb.regress(data, formula, "plackett-luce", features)
+        regression.intervals()
+        return regression
+
+    def ours():
+        data, formula, features = task()
+        seconds, regression = warm_seconds(on_copy(fit_with_errors, data, formula, features))
+        total = data.design.weights.sum() if data.design else data.n_judges  # the peer does not scale the weights
+        return seconds, regression.log_likelihood * total / data.effective_size
+
+    def theirs():
+        data, formula, features = task()
+        long = data.to_long()
+        if features is None:
+            items = pd.get_dummies(long["item"], drop_first=True, dtype=float)
+            terms = [term for term in formula.split(" + ") if term != "1"]
+            columns = np.hstack([items, *(items.mul(long[term], axis=0) for term in terms)])
+        else:
+            columns = features.loc[long["item"]].to_numpy(float)
+        leading = long.filter(["judge", "rank", "design:weight", "design:cluster"])
+        with tempfile.TemporaryDirectory() as folder:
+            leading.join(pd.DataFrame(columns)).to_csv(Path(folder, "long.csv"), index=False)
+            return in_r("survival", "regress", "plackett-luce", Path(folder, "long.csv"))
+
+    return Race(name, "survival", seconds * RECORDED_YARDSTICK / LATER_YARDSTICK, log_likelihood, target, ours, theirs)
+
+
 # A log-likelihood is NaN where the peer's fit has a negative weight, or is that of a continuous approximation.
-PLACKETT_LUCE = [
+RACES = [
     fit_race("weighted-rho2", 1, "sushi6", "pmr", 30.7, math.nan, 300),
     fit_race("weighted-kendall", 1, "sushi8", "rankdist", 50.3, math.nan, 200),
     fit_race("weighted-kendall", 2, "apa_complete", "rankdist", 67.6, -26801.23, 50),
@@ -168,6 +223,9 @@ PLACKETT_LUCE = [
     fit_race("rho2", 1, "msmix_read_genres", "MSmix", 14.0, -4973.53, 100),
     fit_race("angle", 6, "sushi", "movMF", 2.5, math.nan, 2),
     fit_race("plackett-luce", 1, "sushi", "choix", 0.59, -71211.60, 10),
+    regression_race("regression, 36 coefficients, sushi", with_covariates, 0.97, -70777.91, 10),
+    regression_race("regression, 4 features, sushi set B", with_features, 0.107, -71896.59, 2),
+    regression_race("regression, weights and clusters, sushi", with_design, 0.3, -142468.84, 10),
     vmf_race(),
     draw_race("kendall", 10, 100_000, 0.3, "PerMallows", 1.8e6, 2),
     draw_race("kendall", 100, 10_000, 0.05, "PerMallows", 100e3, 2),
@@ -247,6 +305,13 @@ def fit(data, family, groups=1, to_reach=-math.inf):
     return seconds, f"log-likelihood {result.log_likelihood:.2f}", faults + ["not converged"] * (not result.converged)
 
 
+def continuous_regression():
+    data = load("sushi")
+    data = data.assign(seconds=np.log(data.judges.time_taken + np.random.default_rng(0).random(len(data))))
+    seconds, regression = warm_seconds(on_copy(rb.regress, data, "seconds"))
+    return seconds, f"log-likelihood {regression.log_likelihood:.2f}", []
+
+
 def bic_table():
     def table(data):
         models = [(1, False), (1, True), (2, False), (2, True), (3, False)]
@@ -311,6 +376,8 @@ BUDGETS = [
         for t, budget in [(15, 10), (20, 100)]
         for family in WEIGHTED[:2]
     ],
+    ("thurstone, sushi", 2.8, partial(fit, SUSHI, "thurstone", 1, -70721.494)),
+    ("angle regression on a continuous covariate, sushi", 5, continuous_regression),
     ("posterior, sushi set B, East", 60, partial(posterior, lambda: load("sushi_b").groupby("region")["East"])),
     *[
         (f"{family}, {title}, t = 10, a million simulated judges", budget, partial(million, family, groups))
@@ -366,7 +433,7 @@ def main():
         columns = ["Peer", "Its time", "Our time", "Ratio", "Target", "Its log-likelihood", "Best recorded", "Ours"]
         return report(columns, [(race.name, partial(run_race, race, unit, live)) for race in races], options.pattern)
 
-    verdicts = race_table(PLACKETT_LUCE)
+    verdicts = race_table(RACES)
     budgets = [(name, partial(run_budget, budget, task, unit)) for name, budget, task in BUDGETS]
     verdicts += report(["Time", "Yardsticks", "Budget", "Result"], budgets, options.pattern)
     if options.all_fits and (SHARED / "peer_fits.csv").exists():

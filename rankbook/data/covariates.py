@@ -19,7 +19,7 @@ from ..base.checking import as_pandas, refuse
 from ..base.display import shorten
 from ..numerics.runtime import Floats, Ints
 
-# %% ../../nbs/internals/data/covariates.ipynb #823b23db
+# %% ../../nbs/internals/data/covariates.ipynb #d167135b
 INTERCEPT = "Intercept"
 MAX_CATEGORIES = 500
 
@@ -98,7 +98,7 @@ def _evaluated(spec: Any, table: pd.DataFrame, **options: Any) -> Any:
         with np.errstate(all="ignore"):
             matrix = spec.get_model_matrix(table.reset_index(drop=True), context={}, **options)
     except FormulaicError as error:
-        raise ValueError(f"The formula cannot be worked out: {error}") from None
+        raise ValueError(f"The formula cannot be worked out: {error} {_BACKTICKS}") from None
     if not (finite := np.isfinite(np.asarray(matrix, float))).all():
         row, column = np.argwhere(~finite)[0]
         refuse(

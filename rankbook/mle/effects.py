@@ -20,7 +20,7 @@ from ..numerics.runtime import Floats, Ints, progress
 if TYPE_CHECKING:
     from rankbook.mle.regression import Regression
 
-# %% ../../nbs/internals/mle/effects.ipynb #52e57123
+# %% ../../nbs/internals/mle/effects.ipynb #15a405a4
 class Change(NamedTuple):
     "A variable's values before and after a change, with a name and a description."
 
@@ -30,10 +30,10 @@ class Change(NamedTuple):
     after: Any
 
 
-def _change_of_number(name: str, values: Floats) -> Change:
+def _change_of_number(name: str, values: Floats, is_flag: bool) -> Change:
     low, high = values.min(), values.max()
     if np.isin(values, [low, high]).all():
-        words = f"{name}: yes, against no" if (low, high) == (0, 1) else f"{name}: {high:g}, against {low:g}"
+        words = f"{name}: yes, against no" if is_flag else f"{name}: {high:g}, against {low:g}"
         return Change(name, words, np.full(values.shape, low), np.full(values.shape, high))
     step = 10 ** np.floor(np.log10(2 * values.std()))
     before = np.clip(values - step / 2, low, high - step)
@@ -42,7 +42,7 @@ def _change_of_number(name: str, values: Floats) -> Change:
 
 def _changes(name: str, column: pd.Series, categories: list[Any] | None) -> Iterator[Change]:
     if categories is None:
-        change = _change_of_number(name, column.to_numpy(float))
+        change = _change_of_number(name, column.to_numpy(float), column.dtype == bool)
         if column.dtype == bool:
             change = change._replace(before=False, after=True)
         yield change
@@ -50,7 +50,7 @@ def _changes(name: str, column: pd.Series, categories: list[Any] | None) -> Iter
     for category in categories[1:]:
         yield Change(f"{name}[T.{category}]", f"{name}: {category}, against {categories[0]}", categories[0], category)
 
-# %% ../../nbs/internals/mle/effects.ipynb #934b9c26
+# %% ../../nbs/internals/mle/effects.ipynb #812a7986
 _MICROSECONDS, _FEWEST_JUDGES = 1e6, 30
 
 
@@ -138,7 +138,7 @@ def _of_variables(regression: "Regression", judges: _Judges) -> Iterator[_Effect
 
 
 def _of_features(regression: "Regression", judges: _Judges) -> Iterator[_Effect]:
-    "Each item's gain when its own feature changes, and no other item's does."
+    "An item's gain when its own feature changes and no other item's does, on average over the items."
     features, t = regression._features, regression.data.n_items
     time = _MICROSECONDS / t
     rows, weights = _thinned(judges.weights, time / regression._situations.model.work(t))
@@ -146,17 +146,18 @@ def _of_features(regression: "Regression", judges: _Judges) -> Iterator[_Effect]
     for term, columns in features.terms.items():
         categories = features.coding.categories.get(term) if features.coding else None
         for k, m in enumerate(columns, 1):
-            change = _change_of_number(features.names[m], judges.features[..., m])
+            own = judges.features[..., m]
+            change = _change_of_number(features.names[m], own, bool(np.isin(own, [0, 1]).all()))
             if categories:
                 change = change._replace(words=f"{term}: {categories[k]}, against {categories[0]}")
-            gains, slopes = np.zeros(t), np.zeros((t, regression._situations.size))
+            gains, slopes = np.zeros(1), np.zeros((1, regression._situations.size))
             for i, (sign, values) in product(range(t), [(1, change.before), (-1, change.after)]):
                 f = judges.features[rows]
                 f[:, i, columns] = 0
                 f[:, i, m] = values[rows, i]
-                (mean,), (slope,) = _average_ranks(regression, x, f, weights, np.array([i]), time)
-                gains[i] += sign * mean
-                slopes[i] += sign * slope
+                mean, slope = _average_ranks(regression, x, f, weights, np.array([i]), time)
+                gains += sign * mean / t
+                slopes += sign * slope / t
             yield _Effect(change, gains, slopes, regression._situations.influences[:, len(x.T) + m])
 
 
@@ -167,7 +168,9 @@ def effects(regression: "Regression") -> pd.DataFrame:
     for effect in progress(chain(_of_variables(regression, judges), _of_features(regression, judges)), "Effects"):
         errors = solution.covariance.standard_errors(effect.slopes[:, solution.free])
         columns = {"df": sampling.degrees_of_freedom(effect.influence), "change": effect.change.words}
-        tables[effect.change.name] = pd.DataFrame({"gain": effect.gains, "error": errors} | columns, items)
+        tables[effect.change.name] = pd.DataFrame(
+            {"gain": effect.gains, "error": errors} | columns, items if len(errors) > 1 else pd.Index([""], name="item")
+        )
     if not tables:
         raise ValueError("This regression has no covariate or feature, so there are no effects.")
     return pd.concat(tables, names=["term"])

@@ -26,7 +26,7 @@ from ..numerics.sandwich import Covariance, sandwich, within_clusters
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/neighborhood.ipynb #9b82ae50
+# %% ../../nbs/internals/mle/neighborhood.ipynb #8f153450
 class Neighborhood:
     "The log-likelihood around a fit, and the reported quantities as functions of its vector of parameters."
 
@@ -129,6 +129,8 @@ class Neighborhood:
                 [z[:, None] * (self.problem.rows.ranks > 0) for z in self.state.memberships[: self.fit.groups]]
             )
             informants[: ranked.shape[1]] = within_clusters(informants[: ranked.shape[1]], sampling, ranked, inverse)
+        if self.surface.logit:
+            sampling = sampling.for_residuals(self.problem.columns_by_row[inverse])
         return sandwich(information, sampling.spread(self._row_gradients(), inverse), informants[free])
 
     def spread_of_shares(self) -> Floats:

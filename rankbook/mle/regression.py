@@ -28,7 +28,7 @@ from .solving import Solution, solve
 from ..models.likings import LIKING_MODELS
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/mle/regression.ipynb #420b3647
+# %% ../../nbs/internals/mle/regression.ipynb #7880e599
 _MOST_ROWS_SHOWN = 25
 PREDICTIONS = ("rank", "first", "liking")
 
@@ -164,7 +164,8 @@ class Regression(Report):
         """How many places of mean rank each item gains when one variable changes, on average over the judges.
 
         There is a row for each (term, item), with `estimate`, `standard_error`, `lower`, `upper`, and the `change` in
-        words. Above 0, the item moves towards first place. For a feature, only that item's own value changes.
+        words. Above 0, the item moves towards first place. A feature has one row, under the item "": what
+        an item gains when its own value alone changes, on average over the items.
         """
         tails(level)
         found = self._effects
@@ -233,7 +234,7 @@ class Regression(Report):
             parts += ["Features (above 0 is liked more), with 95% intervals:", self.features]
         return [*parts, *draw_notes(self.data)]
 
-# %% ../../nbs/internals/mle/regression.ipynb #746c240e
+# %% ../../nbs/internals/mle/regression.ipynb #cbc67250
 MAX_COEFFICIENTS = 2500
 
 
@@ -276,7 +277,7 @@ def regress(data: Rankings, formula: Any = "1", family: str = "angle", features:
         raise ValueError(f"{twice[0]!r} names both a term and a feature. Rename one.")
     if (size := len(covariates.names) * (data.n_items - 1) + len(described.names)) > MAX_COEFFICIENTS:
         raise ValueError(
-            f"This regression has {size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. Use fewer terms or items."
+            f"This regression has {size:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. Use fewer terms."
         )
     situations = Situations(data, model, x, covariates.names, described)
     written = formula if isinstance(formula, str) else " + ".join(covariates.variables) or "1"

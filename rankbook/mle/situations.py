@@ -37,7 +37,7 @@ def slots_of(rows: Rows, model: LikingModel) -> tuple[Ints, Rows]:
     items[row, slot], ranks[row, slot] = rows.items, rows.positions
     return items, Rows(ranks, rows.n_ranked < width)
 
-# %% ../../nbs/internals/mle/situations.ipynb #6804aa05
+# %% ../../nbs/internals/mle/situations.ipynb #07ebf3d4
 MAX_CELLS = 200_000_000
 MAX_SECONDS = 600
 _NUDGE = 1e-6
@@ -161,14 +161,16 @@ class Situations:
         logs, slopes = self.evaluate(self.likings(vector))
         return float(self.weights @ logs), self._in_parameters(slopes)
 
-    def _through_slot(self, k: int, changes: Floats) -> Floats:
-        "The sum of the outer products of slot k's slopes in the parameters with the pulled-back `changes`."
-        n, p = self.x.shape
-        own = np.hstack([self.x, self.f[:, k]])
-        columns = self.t * np.arange(p) + np.broadcast_to(self.items[:, k, None], (n, 1))
-        columns = np.hstack([columns, np.tile(np.arange(p * self.t, self.size), (n, 1))])
-        slopes = scipy.sparse.csr_array((own.ravel(), columns.ravel(), np.arange(n + 1) * own.shape[1]), (n, self.size))
-        return weighted_products(slopes, np.ones(n), self.pull_back(changes))
+    def _add_slot(self, table: Floats, k: int, changes: Floats) -> None:
+        "Add to a matrix in the parameters what column k of the situations' own matrices, `changes`, gives it."
+        (n, p), pulled = self.x.shape, self.pull_back(changes)
+        table[p * self.t :] += self.f[:, k].T @ pulled
+        if self.rows.t == self.t:
+            table[k : p * self.t : self.t] += self.x.T @ pulled
+        elif p:
+            columns = self.t * np.arange(p) + self.items[:, k, None]
+            slopes = scipy.sparse.csr_array((self.x.ravel(), columns.ravel(), p * np.arange(n + 1)), (n, self.size))
+            table += (slopes.T @ pulled).toarray()
 
     def derivatives(self, vector: Floats) -> tuple[Floats, Any]:
         "The information matrix, and each ranking's gradient."
@@ -179,10 +181,10 @@ class Situations:
         for k in progress(slots[:-1].tolist(), "Standard errors"):
             nudged_logs, nudged_slopes = self.evaluate(likings + _NUDGE * (slots == k))
             gradients[:, k], changes = (nudged_logs - logs) / _NUDGE, (slopes - nudged_slopes) / _NUDGE
-            information += self._through_slot(k, changes)
+            self._add_slot(information, k, changes)
             total += changes
         gradients[:, -1] = -gradients[:, :-1].sum(axis=1)
-        information += self._through_slot(slots[-1], -total)
+        self._add_slot(information, len(slots) - 1, -total)
         return (information + information.T) / 2, self.pull_back(gradients, self.owners)
 
     def meetings(self) -> Floats:
@@ -192,5 +194,5 @@ class Situations:
         slots, together = np.arange(self.rows.t), self.pull_back(seen, self.owners)
         table = -weighted_products(together, self.weights / seen.sum(axis=1), together)
         for k in slots.tolist():
-            table += self._through_slot(k, totals * (slots == k))
+            self._add_slot(table, k, totals * (slots == k))
         return table

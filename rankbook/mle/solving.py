@@ -81,7 +81,7 @@ def _padded(values: Floats, free: Bools) -> Floats:
     vector[free] = values
     return vector
 
-# %% ../../nbs/internals/mle/solving.ipynb #f66198c8
+# %% ../../nbs/internals/mle/solving.ipynb #e6477aa3
 class Solution(NamedTuple):
     "The parameters at the maximum, which of them are `free`, and the covariance of those."
 
@@ -103,7 +103,8 @@ def _covariance(situations: Situations, information: Floats, gradients: Floats, 
         influence = stack([influence[:, : situations.size - n_features], of_features])
     squares, fourths = (np.bincount(inverse, sampling.counts * sampling.weights**k) @ influence**k for k in (2, 4))
     informants = within_clusters(squares**2 / np.maximum(fourths, 1e-300), sampling, influence, inverse)
-    return sandwich(information, sampling.spread(gradients, inverse)[np.ix_(free, free)], informants[free])
+    spread = sampling.for_residuals(situations.by_row(situations.x)).spread(gradients, inverse)
+    return sandwich(information, spread[np.ix_(free, free)], informants[free])
 
 
 def solve(situations: Situations, names: Sequence[str]) -> Solution:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['totals_by', 'weighted_products', 'satterthwaite', 'Sampling']
 
-# %% ../../nbs/internals/numerics/sampling.ipynb #e63e8aca
-from dataclasses import dataclass
+# %% ../../nbs/internals/numerics/sampling.ipynb #3c87861b
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ import scipy
 
 from .runtime import Floats, Ints
 
-# %% ../../nbs/internals/numerics/sampling.ipynb #c4053af3
+# %% ../../nbs/internals/numerics/sampling.ipynb #3aaaaf33
 def totals_by(labels: Ints, weights: Floats, values: Any, inverse: Ints) -> Any:
     "For each label, the weighted total of `values[inverse]` over the rows that have it."
     return scipy.sparse.csr_array((weights, (labels, inverse)), (labels.max() + 1, values.shape[0])) @ values
@@ -112,6 +112,21 @@ class Sampling:
     def variances(self, values: Floats, inverse: Ints | None = None) -> Floats:
         "The diagonal of `spread`."
         return np.sum([w @ table**2 for table, w in self._terms(values, inverse)], axis=0).clip(0)
+
+    def for_residuals(self, columns: Floats) -> "Sampling":
+        """The sampling whose `spread` suits residuals from a regression on these columns, given for each row.
+
+        A cluster of leverage h pulls the fit towards itself, and keeps only 1 - h of its variance. The factor
+        n / (n - 1) allows for an intercept, and this for the rest, after Bell and McCaffrey.
+        """
+        if self.clusters is None or not columns.size:
+            return self
+        sums = totals_by(self.clusters, self.totals, columns, np.arange(len(columns)))
+        precision = np.linalg.pinv(weighted_products(columns, self.totals, columns), hermitian=True)
+        sizes = np.bincount(self.clusters, self.totals)
+        leverages = np.vecdot(sums @ precision, sums) / np.maximum(sizes, 1e-300)
+        factors = (1 - 1 / np.count_nonzero(sizes)) / np.maximum(1 - leverages, 0.01)
+        return replace(self, weights=self.weights * np.sqrt(np.maximum(factors, 1))[self.clusters])
 
     def informants(self, influence: Floats | float = 1.0) -> float:
         "How many judges an estimated variance is worth, if each row has this influence on the estimate."

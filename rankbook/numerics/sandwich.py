@@ -63,7 +63,10 @@ def within_clusters(informants: Floats, sampling: Sampling, influence: Any, inve
     clusters = squares.sum(axis=0) ** 2 / np.maximum((squares**2).sum(axis=0), 1e-300)
     return np.minimum(informants, _MODEL_JUDGES * np.maximum(clusters - 1, 0))
 
-# %% ../../nbs/internals/numerics/sandwich.ipynb #7f9380c5
+# %% ../../nbs/internals/numerics/sandwich.ipynb #b66d3623
+_CAUTION = 10
+
+
 class WaldTest(NamedTuple):
     "A statistic that is about χ² on `df` degrees of freedom if nothing is there, and its p-value."
 
@@ -81,7 +84,8 @@ def working_test(estimates: Floats, working: Floats, robust: Floats, df: float) 
     if np.trace(ratios) <= 1e-12:  # no two units differ, so only the working covariance is left to go by
         return WaldTest(size, q, float(scipy.special.chdtrc(q, size)) if q else 1.0)
     df, d = min(df, 1e9), np.trace(ratios) ** 2 / (ratios**2).sum()
-    d = np.clip(((df + 1) * d - 2) / (df - d), d, q) if d < df else q
+    nu = df + _CAUTION
+    d = np.clip(((nu + 1) * d - 2) / (nu - d), d, q) if d < nu else q
     f = size / np.trace(ratios)
     return WaldTest(float(q * f), q, float(scipy.special.fdtrc(d, d * df, f)))
 

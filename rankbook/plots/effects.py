@@ -17,8 +17,9 @@ from ..base.display import shorten
 from ..mle.regression import Regression
 from .style import COLORS, GRAY, axes_for, legend_beside, margin_for, plain, plain_names, plot
 
-# %% ../../nbs/internals/plots/effects.ipynb #70301dde
+# %% ../../nbs/internals/plots/effects.ipynb #30813745
 _MOST_BARS, _FEWEST_IN_A_BLOCK, _MOST_BLOCKS = 36, 4, 20
+_ANY_ITEM = "an average item"
 _LOOKS = {"liked more": COLORS[0], "liked less": COLORS[1], "not clear": "#C8C8C8"}
 
 
@@ -33,8 +34,10 @@ def _blocks(effects: pd.DataFrame, terms: str | Sequence[str] | None, top: int |
         chosen += found
     if not 0 < len(chosen) <= _MOST_BLOCKS:
         raise ValueError(f"A figure shows 1 to {_MOST_BLOCKS} changes, not {len(chosen)}. Choose with terms=.")
-    top = max(_MOST_BARS // len(chosen), _FEWEST_IN_A_BLOCK) if top is None else whole_number(top, "top")
-    blocks = [effects.xs(term, level="term") for term in chosen]
+    blocks = [effects.xs(term, level="term").assign(term=term) for term in chosen]
+    of_items = max(sum(len(block) > 1 for block in blocks), 1)
+    top = max(_MOST_BARS // of_items, _FEWEST_IN_A_BLOCK) if top is None else whole_number(top, "top")
+    blocks = [block if len(block) > 1 else block.set_axis([_ANY_ITEM]) for block in blocks]
     surest = [
         block.iloc[np.argsort(-np.maximum(block["lower"], -block["upper"]), kind="stable")[:top]] for block in blocks
     ]
@@ -65,8 +68,8 @@ def covariate_effects(
     if not isinstance(regression, Regression):
         raise ValueError(f"Expected the result of regress, not {type(regression).__name__}.")
     blocks, t = _blocks(regression.effects(level), terms, top), regression.data.n_items
-    shown, each = pd.concat(blocks), len(blocks[0])
-    heights = (np.arange(len(blocks))[:, None] * (each + 1.7) + np.arange(each)).ravel()
+    shown, sizes = pd.concat(blocks), np.array([len(block) for block in blocks])
+    heights = np.arange(len(shown)) + 1.7 * np.arange(len(blocks)).repeat(sizes)
     ax = axes_for(ax, 5.6 + margin_for(shown.index), 1.3 + 0.19 * (heights[-1] + 2))
     finding = np.select([shown["lower"] > 0, shown["upper"] < 0], list(_LOOKS)[:2], "not clear")
     for label, color in _LOOKS.items():
@@ -81,7 +84,7 @@ def covariate_effects(
         label=f"{100 * level:g}% interval",
     )
     ax.axvline(0, color=GRAY, lw=0.8)
-    for height, block in zip(heights[::each], blocks, strict=True):
+    for height, block in zip(heights[sizes.cumsum() - sizes], blocks, strict=True):
         heading = plain(block["change"].iloc[0], 55)
         backing = dict(facecolor="white", lw=0, pad=1)
         ax.text(
@@ -99,7 +102,8 @@ def covariate_effects(
     ax.spines["left"].set_visible(False)
     ax.grid(axis="y", color="#F2F2F2")
     ax.set(ylim=(heights[-1] + 0.8, -1.9), xlabel="places gained in the average ranking", axisbelow=True)
-    cut = f"\n(the {each} clearest of {t:,} items for each)" if each < t else ""
+    some_left_out = len(shown) < regression.effects().index.isin(shown["term"], level="term").sum()
+    cut = f"\n(the {sizes.max()} clearest of {t:,} items for each)" if some_left_out else ""
     ax.set_title(f"What goes with each difference, all else equal{cut}", fontsize="medium")
     legend_beside(ax)
     return ax
