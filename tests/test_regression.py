@@ -238,6 +238,12 @@ def test_formulas_take_awkward_names_categories_and_interactions():
     assert np.allclose(again.predict({"home town": "y", "scale": True}).sum(axis=1), 15)
 
 
+def test_effects_keep_a_reference_category_that_the_formula_chose():
+    data = survey()[0]
+    plain, chosen = (rb.regress(data, f).effects() for f in ("`home town`", "C(`home town`, contr.treatment('y'))"))
+    assert np.allclose(chosen.estimate["home town[T.x]"], -plain.estimate["home town[T.y]"], atol=1e-6)
+
+
 def always_last(data):
     ranks = data.ranks.astype(float)
     ranks.loc[:5, "C"] = 9
@@ -256,6 +262,8 @@ def always_last(data):
         (lambda d: (d, "income"), "no column 'income'"),
         (lambda d: (d, "age + home town"), "backticks"),
         (lambda d: (d, "rank ~ age"), "give only terms"),
+        (lambda d: (d, "age + (1 | school)"), "clusters="),
+        (lambda d: (d, "0 + age:price", pd.DataFrame({"price": range(5)}, ITEMS)), "'price' is a feature"),
         (lambda d: (d, "0"), "nothing to estimate"),
         (lambda d: (always_last(d), "age + few"), r"separation.*few\[T.rare\].*\['C'\]"),
         (lambda d: (d, "1", pd.DataFrame({"price": range(5)}, ITEMS)), "'price'.*collinear.*Intercept"),

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PREDICTIONS', 'MAX_COEFFICIENTS', 'Regression', 'regress']
 
-# %% ../../nbs/internals/mle/regression.ipynb #43f20601
+# %% ../../nbs/internals/mle/regression.ipynb #f229ce04
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..base.checking import tails
 from ..base.display import Report, counted, label_index, shorten
-from ..data.covariates import INTERCEPT, Covariates, number_rows
+from ..data.covariates import INTERCEPT, Covariates, mentioned, number_rows
 from ..data.description import draw_notes
 from ..data.features import Features
 from ..data.rank_scores import seen_cells
@@ -28,7 +28,7 @@ from .solving import Solution, solve
 from ..models.likings import LIKING_MODELS
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/mle/regression.ipynb #7880e599
+# %% ../../nbs/internals/mle/regression.ipynb #28be69b8
 _MOST_ROWS_SHOWN = 25
 PREDICTIONS = ("rank", "first", "liking")
 
@@ -126,6 +126,8 @@ class Regression(Report):
             raise ValueError(
                 f"A contrast needs two different items out of {shorten(items, 40)}; got {first!r} and {second!r}."
             )
+        if len(columns := self._covariates.terms.get(term, [])) == 1:  # such as "region" for "region[T.West]"
+            term = names[columns[0]]
         if term not in names:
             raise ValueError(f"There is no term {term!r}; the terms are {shorten(names, 40)}.")
         c = names.index(term)
@@ -226,6 +228,8 @@ class Regression(Report):
             "Tests that each term has no effect, given the others:",
             self.tests,
         ]
+        if self._covariates.has_interactions:
+            parts.append("A term that is in an interaction is tested where the other is 0, or at its first category.")
         if self._covariates.names:
             parts += ["Coefficients (above 0 is liked more):", self.coefficients.T.head(_MOST_ROWS_SHOWN)]
             if self.data.n_items > _MOST_ROWS_SHOWN:
@@ -234,7 +238,7 @@ class Regression(Report):
             parts += ["Features (above 0 is liked more), with 95% intervals:", self.features]
         return [*parts, *draw_notes(self.data)]
 
-# %% ../../nbs/internals/mle/regression.ipynb #cbc67250
+# %% ../../nbs/internals/mle/regression.ipynb #2898e45c
 MAX_COEFFICIENTS = 2500
 
 
@@ -266,8 +270,13 @@ def regress(data: Rankings, formula: Any = "1", family: str = "angle", features:
     model = LIKING_MODELS[family]
     model.check_size(check_rankings(data).n_items)
     data._sampling.check_variance()
-    covariates, x = Covariates.of(formula, data._judges)
     described = Features.of(features, data.items, data.index)
+    if isinstance(formula, str) and (misplaced := set(mentioned(formula, list(described.terms))) - set(data._judges)):
+        raise ValueError(
+            f"{min(misplaced)!r} is a feature, and every feature is used without being in the formula. To let it "
+            "matter more to some judges, add a feature that is the product: np.outer(covariate, feature), in a dict."
+        )
+    covariates, x = Covariates.of(formula, data._judges)
     if described.by_judge:
         described.check_known(seen_cells(data.rows) if model.ignores_unseen else True, data.index)
     names = (*covariates.names, *described.names)

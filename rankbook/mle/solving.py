@@ -20,31 +20,28 @@ from ..numerics.newton import MAX_DENSE_PARAMETERS, descend, descend_with_little
 from ..numerics.runtime import Bools, Floats, ticking
 from ..numerics.sandwich import Covariance, sandwich, within_clusters
 
-# %% ../../nbs/internals/mle/solving.ipynb #f2cd25df
-_SILENT = 1e-9
+# %% ../../nbs/internals/mle/solving.ipynb #6e12b003
+_SILENT, _FLAT = 1e-9, 1e-5
 _LONG_STEP, _NO_FALL = 5.0, 1e-3  # in log odds, and in log-likelihood
 
 
-def _moving(situations: Situations, direction: Floats, names: Sequence[str]) -> tuple[list[str], list[object]]:
-    "The columns and the items whose coefficients move most in this direction."
-    b, gamma = situations.natural(direction)
-    b = abs(b - np.median(b, axis=1, keepdims=True)) * np.linalg.norm(np.linalg.inv(situations.of_x), axis=0)[:, None]
-    sizes = np.append(b.max(axis=1), abs(gamma) * np.linalg.norm(np.linalg.inv(situations.of_f), axis=0))
-    columns = [name for name, size in zip(names, sizes, strict=True) if size > 0.02 * sizes.max()]
-    by_item = b.max(axis=0, initial=0)
-    items = [
-        situations.data.items[i]
-        for i in np.argsort(-by_item)
-        if by_item[i] > 0.3 * max(by_item.max(), 0.02 * sizes.max())
-    ]
-    return columns, list(items)
+def _moving(situations: Situations, directions: Floats, names: Sequence[str]) -> tuple[list[str], list[object]]:
+    "The columns and the items whose coefficients move most in some directions, which are the columns of `directions`."
+    b, gamma = situations.natural(directions)
+    spreads = [np.linalg.norm(np.linalg.inv(matrix), axis=0) for matrix in (situations.of_x, situations.of_f)]
+    b = abs(b - np.median(b, axis=1, keepdims=True)) * spreads[0][:, None, None]
+    by_column = np.vstack([b.max(axis=1), abs(gamma) * spreads[1][:, None]])
+    largest = by_column.max(axis=0)
+    by_item = (b / largest).max(axis=(0, 2), initial=0)
+    columns = [name for name, size in zip(names, (by_column / largest).max(axis=1), strict=True) if size > 0.02]
+    return columns, [item for item, size in zip(situations.data.items, by_item, strict=True) if size > 0.3]
 
 
 def _check_identified(situations: Situations, meetings: Floats, free: Bools, names: Sequence[str]) -> None:
     sizes, axes = np.linalg.eigh(meetings)
-    if sizes[0] > _SILENT * situations.weights.mean() + 1e-13 * sizes[-1]:
+    if not (silent := sizes <= _SILENT * situations.weights.mean() + 1e-13 * sizes[-1]).any():
         return
-    columns, items = _moving(situations, _padded(axes[:, 0], free), names)
+    columns, items = _moving(situations, _padded(axes[:, silent], free), names)
     n_columns = len(situations.of_x)
     if features := [name for name in columns if name in names[n_columns:]]:
         others = [name for name in columns if name not in features]
@@ -59,29 +56,31 @@ def _check_identified(situations: Situations, meetings: Floats, free: Bools, nam
     )
 
 
-def _check_separation(situations: Situations, vector: Floats, direction: Floats, names: Sequence[str]) -> None:
-    likings, change = situations.likings(vector), situations.likings(direction)
+def _check_separation(situations: Situations, vector: Floats, directions: Floats, names: Sequence[str]) -> None:
+    "Refuse a likelihood that does not fall along the first of some flat directions."
+    likings, change = situations.likings(vector), situations.likings(directions[:, 0])
     gaps = np.ptp(change, axis=1)
     change *= _LONG_STEP / situations.model.family.swap_cost(situations.t) / gaps.max()
     here, *there = (situations.weights @ situations.evaluate(likings + sign * change)[0] for sign in (0, 1, -1))
     if max(there) < here - _NO_FALL:
         return
-    columns, items = _moving(situations, direction, names)
+    columns, items = _moving(situations, directions, names)
     columns = [name for name in columns if name != INTERCEPT] or columns
     example = row_name(situations.data.index, situations.examples[gaps.argmax()])
     raise ValueError(
         f"There is separation: the coefficients of {shorten(columns, 6)}{f' for {shorten(items, 6)}' if items else ''} "
         f"are infinite. Among judges like the one in {example}, some items always come before others, or always "
-        "after them. Merge categories, leave out the term, or drop the items."
+        "after them. Unless that row holds an extreme value by mistake, merge categories, leave out the term, or drop "
+        "the items."
     )
 
 
 def _padded(values: Floats, free: Bools) -> Floats:
-    vector = np.zeros(len(free))
+    vector = np.zeros((len(free), *values.shape[1:]))
     vector[free] = values
     return vector
 
-# %% ../../nbs/internals/mle/solving.ipynb #e6477aa3
+# %% ../../nbs/internals/mle/solving.ipynb #c8eb4303
 class Solution(NamedTuple):
     "The parameters at the maximum, which of them are `free`, and the covariance of those."
 
@@ -131,7 +130,8 @@ def solve(situations: Situations, names: Sequence[str]) -> Solution:
         information, gradients = situations.derivatives(vector)
         information = information[np.ix_(free, free)]
         sizes, axes = scipy.linalg.eigh(information, meetings)
-        _check_separation(situations, vector, _padded(axes[:, abs(sizes).argmin()], free), names)
+        flattest = abs(sizes).argsort()[: max((abs(sizes) < _FLAT).sum(), 1)]
+        _check_separation(situations, vector, _padded(axes[:, flattest], free), names)
         log_likelihood, gradient = situations.log_likelihood(vector)
         step = axes @ (gradient[free] @ axes / abs(sizes))
         if (gain := step @ gradient[free] / 2) < _AT_THE_TOP:
