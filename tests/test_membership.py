@@ -74,6 +74,17 @@ def test_counts_weights_row_order_and_resamples_keep_the_covariates():
     assert np.std(slopes) == pytest.approx(first.membership.intervals().standard_error["age", 2], rel=0.3)
 
 
+def test_a_group_that_does_not_exist_raises_no_false_alarms():
+    """Wald's test alone passes 5% in about one of five such samples."""
+    rng, model, alarms = np.random.default_rng(0), rb.Angle([1, 2, 3, 4], 2), []
+    for _ in range(15):
+        fit = rb.fit(model.sample(200, rng).assign(z=rng.normal(size=200)), "angle", 2, membership="z", starts=1)
+        alarms.append(fit.membership.tests.loc["z", ["statistic", "p_value"]].tolist())
+    statistics, p_values = np.transpose(alarms)
+    assert (statistics > 3.84).any() and not (p_values < 0.05).any()
+    assert (rb.fit(camps(500), "angle", 2, membership="age + town").membership.tests.p_value < 0.01).all()
+
+
 def test_separation_is_named_and_has_no_limits():
     data = camps(300, concentration=3)
     data = data.assign(club=data.judges.second & (np.arange(300) < 60))

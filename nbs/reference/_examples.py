@@ -10,6 +10,7 @@ print(data.items, data.n_items, data.n_judges)
 print(data.ranks, data.counts, data.judges, data.index, sep="\n")  # these line up, row by row
 print(data.kinds, data.unranked, data.changes, sep="\n")
 print(data.distinct)
+print(data.effective_size, data.weighted_counts)  # these differ from the counts under survey weights
 
 # %% Rankings.from_ranks
 import rankbook as rb
@@ -51,6 +52,15 @@ import rankbook as rb
 
 data = rb.Rankings.from_orderings(["ABC", "CAB"])
 print(data.with_counts([10, 4]).n_judges)
+
+# %% Rankings.with_design
+import rankbook as rb
+
+judges = {"weight": [2.0, 0.5, 1.0, 1.5, 0.5, 1.0], "school": list("aabbcc")}
+data = rb.Rankings.from_orderings(["ABC", "ACB", "BAC", "ABC", "CBA", "BCA"], judges=judges)
+survey = data.with_design(weights="weight", clusters="school")
+print(survey.effective_size, survey.weighted_counts, survey.design.clusters)
+print(survey.describe().intervals())
 
 # %% Rankings.assign
 import rankbook as rb
@@ -147,7 +157,7 @@ import rankbook as rb
 
 about = rb.datasets.political_goals().describe()
 print(about.summary, about.ordering, about.ordering_text, sep="\n")
-print(about.mean_ranks, about.first_choices, sep="\n")
+print(about.mean_ranks, about.intervals(), about.first_choices, sep="\n")
 print(about.rank_table, about.rank_shares, sep="\n")
 print(about.pairwise, about.pairwise_shares, sep="\n")
 print(about.kendall_w, about.pair_agreement, about.uniformity.p_value)  # how far the judges agree
@@ -370,6 +380,64 @@ goals = rb.datasets.political_goals()
 print(rb.fit(goals, "plackett-luce"))
 print(rb.fit(goals, "kendall", groups=2))
 
+# %% rb.regress
+import rankbook as rb
+import numpy as np
+
+rng = np.random.default_rng(0)  # simulated judges: the older they are, the more they like tea
+age, town = rng.integers(18, 80, 300), rng.choice(["north", "south"], 300)
+liking = np.outer(age - 50, [0.04, 0, -0.04]) + rng.gumbel(size=(300, 3))
+data = rb.Rankings.from_scores(liking, items=["tea", "coffee", "cola"], judges={"age": age, "town": town})
+print(rb.regress(data, "age + town"))
+
+# %% Regression
+import rankbook as rb
+import numpy as np
+
+rng = np.random.default_rng(0)  # simulated judges: the older they are, the more they like tea
+age, town = rng.integers(18, 80, 300), rng.choice(["north", "south"], 300)
+liking = np.outer(age - 50, [0.04, 0, -0.04]) + rng.gumbel(size=(300, 3))
+data = rb.Rankings.from_scores(liking, items=["tea", "coffee", "cola"], judges={"age": age, "town": town})
+regression = rb.regress(data, "age * town", family="plackett-luce")
+print(regression.log_likelihood, regression.n_parameters, regression.bic, regression.adjusted_bic)
+print(regression.tests, regression.coefficients, regression.intervals(), regression.features, sep="\n")
+print(regression.contrast("tea", "cola", term="age"))
+print(regression.effects())
+print(regression.predict({"age": [25, 70], "town": ["north", "north"]}, kind="first"))
+
+# %% Regression.predict
+import rankbook as rb
+import pandas as pd
+
+data = rb.Rankings.from_orderings(["ABC", "ACB", "BAC", "CBA"], counts=[6, 3, 4, 1])
+menu = pd.DataFrame({"price": [1.0, 2.0, 4.0, 1.5]}, index=["A", "B", "C", "new"])
+regression = rb.regress(data, "0", features=menu)
+print(regression.features)
+print(regression.predict(features=menu).iloc[0])  # expected ranks, with an item that nobody ranked
+
+# %% CovariateMixture
+import rankbook as rb
+import numpy as np
+
+rng = np.random.default_rng(0)  # simulated judges: the older they are, the more they like tea
+age, town = rng.integers(18, 80, 300), rng.choice(["north", "south"], 300)
+liking = np.outer(age - 50, [0.04, 0, -0.04]) + rng.gumbel(size=(300, 3))
+data = rb.Rankings.from_scores(liking, items=["tea", "coffee", "cola"], judges={"age": age, "town": town})
+fit = rb.fit(data, "angle", groups=2, membership="age")
+print(fit.model.proportions, fit.model.memberships(data), sep="\n")  # the memberships use each judge's age
+
+# %% Membership
+import rankbook as rb
+import numpy as np
+
+rng = np.random.default_rng(0)  # simulated judges: the older they are, the more they like tea
+age, town = rng.integers(18, 80, 300), rng.choice(["north", "south"], 300)
+liking = np.outer(age - 50, [0.04, 0, -0.04]) + rng.gumbel(size=(300, 3))
+data = rb.Rankings.from_scores(liking, items=["tea", "coffee", "cola"], judges={"age": age, "town": town})
+fit = rb.fit(data, "angle", groups=2, membership="age")
+print(fit.membership.coefficients, fit.membership.intervals(), fit.membership.tests, sep="\n")
+print(fit.membership.predict({"age": [25, 70]}))
+
 # %% rb.select
 import rankbook as rb
 
@@ -404,6 +472,7 @@ print(fit.log_likelihood, fit.exact, fit.log_likelihood_error)
 print(fit.n_parameters, fit.bic, fit.adjusted_bic, fit.icl)
 print(fit.converged, fit.starts_at_best)
 print(fit.memberships)
+print(fit.membership)  # None, since no covariates were given
 
 # %% Fit.refit
 import rankbook as rb
@@ -540,6 +609,16 @@ rb.plots.bic_curves(rb.select(rb.datasets.political_goals(), "kendall", groups=[
 import rankbook as rb
 
 rb.plots.biplot(rb.datasets.leisure(), by="group")
+
+# %% rb.plots.covariate_effects
+import rankbook as rb
+import numpy as np
+
+rng = np.random.default_rng(0)  # simulated judges: the older they are, the more they like tea
+age, town = rng.integers(18, 80, 300), rng.choice(["north", "south"], 300)
+liking = np.outer(age - 50, [0.04, 0, -0.04]) + rng.gumbel(size=(300, 3))
+data = rb.Rankings.from_scores(liking, items=["tea", "coffee", "cola"], judges={"age": age, "town": town})
+rb.plots.covariate_effects(rb.regress(data, "age + town"), terms="age")
 
 # %% rb.plots.em_trace
 import rankbook as rb

@@ -40,7 +40,7 @@ from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed
 
-# %% ../../nbs/internals/mle/fitting.ipynb #57f25642
+# %% ../../nbs/internals/mle/fitting.ipynb #b5db0891
 MAX_ITEMS_IN_DEPTH = 1000  # past this, a fit has one group and gives its estimates alone
 MAX_MEMBERSHIP_COEFFICIENTS = 300
 
@@ -166,6 +166,12 @@ class Fit(Report):
             return "noise alone"
         name = f"{self.family.name}, {counted(self.groups, 'group')}"
         return f"{name} and noise" if self.noise else name
+
+    def _with_a_group_fewer(self) -> "Fit":
+        groups, noise = (self.groups - 1, self.noise) if self.groups > 1 else (1, False)
+        return maximize(
+            self.data, self.family, groups, noise, 0, 1, None, (), self._covariates if groups + noise > 1 else None
+        )
 
     def refit(self, data: Rankings, rng: Seed = 0) -> "Fit":
         "Fit the same kind of model to similar data, searching from this one instead of from scratch."

@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['Membership']
 
-# %% ../../nbs/internals/mle/membership.ipynb #7db330c0
+# %% ../../nbs/internals/mle/membership.ipynb #36ef9291
 from dataclasses import dataclass
 from functools import cached_property
+from math import lgamma
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from ..base.display import Report, label_index, shorten
 from ..data.covariates import INTERCEPT
@@ -23,7 +25,7 @@ from ..numerics.runtime import Bools, Floats
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/membership.ipynb #7275a7b5
+# %% ../../nbs/internals/mle/membership.ipynb #61aaea9c
 _RULED_OUT = 1e-5
 
 
@@ -64,7 +66,10 @@ class Membership(Report):
 
     @property
     def tests(self) -> pd.DataFrame:
-        "For each term, the test that it changes no group's odds, as in `Regression.tests`. NaN if one is infinite."
+        """For each term, the test that it changes no group's odds, as in `Regression.tests`. NaN if one is infinite.
+
+        No p-value is smaller than that of the evidence that this many groups exist.
+        """
         others, covariance, data, tests = (
             self._model._log_odds[:, 1:],
             self._fit._neighborhood.covariance,
@@ -78,7 +83,17 @@ class Membership(Report):
                 tests[term] = term_test(others.ravel()[own], self._slopes[own], covariance, influence, data)
                 if term in self._infinite_terms:
                     tests[term] = tests[term]._replace(statistic=np.nan, p_value=np.nan)
-        return table_of_tests(tests)
+        table = table_of_tests(tests)
+        return table.assign(p_value=table["p_value"].clip(lower=self._p_of_last_group))
+
+    @cached_property
+    def _p_of_last_group(self) -> float:
+        "The p-value of this fit against one with a group fewer. The choice of a modal ranking is paid for first."
+        fit, smaller = self._fit, self._fit._with_a_group_fewer()
+        gain = (fit.log_likelihood - smaller.log_likelihood) / fit.data._cluster_effect
+        if fit.family.modal:
+            gain -= (fit.groups - smaller.groups) * lgamma(fit.data.n_items + 1)
+        return float(scipy.special.chdtrc(2 * (fit.n_parameters - smaller.n_parameters), max(2 * gain, 0)))
 
     def predict(self, judges: Any) -> pd.DataFrame:
         "Each group's probability for new judges, from their covariates alone. `fit.predict` also uses their rankings."

@@ -16,9 +16,13 @@ from ..data.rankings import Rankings
 from .model import Mixture, Model
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/models/covariate_mixture.ipynb #348ea54b
+# %% ../../nbs/internals/models/covariate_mixture.ipynb #31104af1
 class CovariateMixture(Mixture):
-    "A mixture whose groups have the log odds `covariates.values(judges) @ log_odds`, and overall these `proportions`."
+    """The model of a fit with `membership=`: a mixture in which each judge's covariates set the proportions.
+
+    `logpmf`, `memberships` and `complete` need those covariates in `data.judges`. `proportions` are the groups' shares
+    of the judges of the fit, and `sample` and `rank_probabilities` use those.
+    """
 
     _covariates: Covariates
     _log_odds: Floats
