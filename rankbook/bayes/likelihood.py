@@ -107,7 +107,7 @@ def _by_engine(tally: Tally, engine: Engine, work: float, *approximations: str) 
 
     return Likelihood(evaluate, work, approximations)
 
-# %% ../../nbs/internals/bayes/likelihood.ipynb #0494b79d
+# %% ../../nbs/internals/bayes/likelihood.ipynb #2a5780a6
 def _by_listing(tally: Tally) -> Likelihood:
     rows, m = Rows.stack([tally.rows, Rows.blank(tally.t)]), len(tally.rows)
     listing = Listing(rows, np.ones(m + 1, bool), np.zeros(m + 1, bool))
@@ -115,14 +115,17 @@ def _by_listing(tally: Tally) -> Likelihood:
     weights = np.append(tally.weights, -tally.n)
 
     def evaluate(etas: Floats, with_gradient: bool) -> tuple[Floats, Floats]:
-        exponents = etas @ y.T
-        best = exponents.max(axis=1)
-        factors = np.exp(np.maximum(exponents - best[:, None], -600))
-        sums = factors @ allows.T
-        values = np.log(sums) @ weights + etas @ tally.resultant - tally.n_complete * best
-        if (lost := sums.min(axis=1) < 1e-200).any():
+        factors = y @ etas.T  # a column for each η, since NumPy is slow to reduce short rows
+        best = factors.max(axis=0)
+        factors -= best
+        np.exp(np.maximum(factors, -600.0, out=factors), out=factors)
+        sums = allows @ factors
+        values = weights @ np.log(sums) + etas @ tally.resultant - tally.n_complete * best
+        if (lost := sums.min(axis=0) < 1e-200).any():
             values[lost] = _by_lattice(tally)(etas[lost])
-        return values, tally.resultant + (factors * ((weights / sums) @ allows) @ y if with_gradient else 0 * etas)
+        if not with_gradient:
+            return values, np.zeros(etas.shape)
+        return values, tally.resultant + factors.T * ((weights / sums.T) @ allows) @ y
 
     return Likelihood(evaluate, len(y) * (0.005 + m / 20_000))
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_EXACT_WORK', 'Draws', 'sample_groups']
 
-# %% ../../nbs/internals/bayes/sampler.ipynb #f50d5a25
+# %% ../../nbs/internals/bayes/sampler.ipynb #a087833b
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,7 +15,7 @@ import scipy
 
 from .conjugate import Conjugate, Prior
 from .likelihood import Likelihood, Tally, approximate, band_width, exact, measured_correction
-from .proposal import Point, Proposal, Target
+from .proposal import Point, Proposal, Target, dots
 from ..numerics import saddlepoint
 from ..numerics.quadrature import effective_size, resample
 from ..numerics.runtime import Floats, progress
@@ -49,7 +49,7 @@ def _first_particles(proposal: Proposal, n: int, rng: np.random.Generator) -> tu
     second = _weigh(refitted, rng.standard_normal((n, proposal.size)))
     return (refitted, second) if second.log_weights.mean() > first.log_weights.mean() else (proposal, first)
 
-# %% ../../nbs/internals/bayes/sampler.ipynb #a7f946c4
+# %% ../../nbs/internals/bayes/sampler.ipynb #1ce680d4
 def _fit_ellipse(u: Floats, effective: float) -> tuple[Floats, Floats, Floats]:
     variances, axes = np.linalg.eigh(np.cov(u.T))
     typical = np.median(variances)
@@ -66,18 +66,18 @@ def _move(
     stride, memory = 0.6, 1.0
     for _ in range(most):
         strides = np.minimum(stride * np.exp(rng.uniform(-0.7, 0.7, (len(z), 1))), 1)
-        squares = 6 + (z**2).sum(axis=1)
+        squares = 6 + dots(z, z)
         scales = np.sqrt(squares / rng.chisquare(6 + proposal.size, len(z)))[:, None]
         trial_z = np.sqrt(1 - strides**2) * z + strides * scales * rng.standard_normal(z.shape)
         trial = _weigh(proposal, mean + (trial_z * spreads) @ axes.T)
-        gain = power * (trial.log_weights - now.log_weights) + (now.u**2 - trial.u**2).sum(axis=1) / 2
-        gain += (6 + proposal.size) / 2 * np.log((6 + (trial_z**2).sum(axis=1)) / squares)
+        gain = power * (trial.log_weights - now.log_weights) + (dots(now.u, now.u) - dots(trial.u, trial.u)) / 2
+        gain += (6 + proposal.size) / 2 * np.log((6 + dots(trial_z, trial_z)) / squares)
         accepted = gain > -rng.exponential(size=len(z))
-        for ours, theirs in zip(now, trial, strict=True):
-            ours[accepted] = theirs[accepted]
-        z = np.where(accepted[:, None], trial_z, z)
+        picks = np.arange(len(z)) + len(z) * accepted
+        now = _Particles(*(np.concatenate(pair).take(picks, axis=0) for pair in zip(now, trial, strict=True)))
+        z = np.concatenate([z, trial_z]).take(picks, axis=0)
         stride = min(stride * np.exp(2 * (accepted.mean() - 0.3)), 2)
-        memory = min(abs((start * z).sum()) / np.sqrt((start**2).sum() * (z**2).sum() + 1e-300), 1)
+        memory = min(abs(np.vdot(start, z)) / np.sqrt(np.vdot(start, start) * np.vdot(z, z) + 1e-300), 1)
         if memory < (0.3 if power < 1 else 0.03):
             break
     return now, memory
