@@ -121,17 +121,22 @@ def everything_parallel(n_jobs):
     )
 
 
-def test_two_workers_give_the_same_result_as_one():
-    for one, two in zip(everything_parallel(1), everything_parallel(2), strict=True):
+@pytest.fixture(scope="module")
+def with_one_worker():
+    return everything_parallel(1)
+
+
+def test_two_workers_give_the_same_result_as_one(with_one_worker):
+    for one, two in zip(with_one_worker, everything_parallel(2), strict=True):
         pd.testing.assert_frame_equal(one, two, check_exact=True)
 
 
-def test_a_local_dask_cluster_gives_the_same_result():
+def test_a_local_dask_cluster_gives_the_same_result(with_one_worker):
     distributed = pytest.importorskip("dask.distributed")
     cluster = distributed.LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None)
     with cluster, distributed.Client(cluster) as client, parallel_config(backend="dask"):
         with distributed.get_task_stream(client) as stream:
             on_cluster = everything_parallel(-1)
         assert stream.data
-    for one, other in zip(everything_parallel(1), on_cluster, strict=True):
+    for one, other in zip(with_one_worker, on_cluster, strict=True):
         pd.testing.assert_frame_equal(one, other, check_exact=True)

@@ -1,6 +1,6 @@
 """The default posterior and Bayes factor, against direct integration, the lattice and simulation."""
 
-from itertools import permutations
+from itertools import cycle, islice, permutations
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,8 @@ PATTERNS = {
 
 
 def simulate(model, n, kinds, rng):
-    ranks, unseen = zip(*[PATTERNS[kinds[k % len(kinds)]](len(model.items)) for k in range(n)], strict=True)
+    patterns = [PATTERNS[kind](len(model.items)) for kind in kinds]
+    ranks, unseen = zip(*islice(cycle(patterns), n), strict=True)
     rows = censor_like(
         model.sample(n, rng).rows.ranks, Rows(rng.permuted(ranks, axis=1).astype(np.int16), np.array(unseen))
     )
@@ -50,13 +51,12 @@ class Circle:
         self.log_theta = special.log_softmax(self.etas @ prior.pull(items), axis=1)
         self.log_kappa = stats.gamma.logpdf(kappas, prior.a0, scale=1 / prior.b0) + np.log(np.gradient(kappas))
 
-    def given_kappa(self, *groups):
-        """The log of prior of θ times likelihood, at each point, if these groups share θ."""
-        total = self.log_theta.copy()
-        for group in groups:
-            for ranks, unseen, count in zip(group.rows.ranks, group.rows.unseen, group.counts, strict=True):
-                allowed = special.logsumexp(self.etas @ standardize(completions(ranks, unseen), 3).T, axis=2)
-                total += count * (allowed - self.log_z)
+    def log_likelihood(self, group):
+        """The log-likelihood at each point."""
+        total = np.zeros(self.log_z.shape)
+        for ranks, unseen, count in zip(group.rows.ranks, group.rows.unseen, group.counts, strict=True):
+            allowed = special.logsumexp(self.etas @ standardize(completions(ranks, unseen), 3).T, axis=2)
+            total += count * (allowed - self.log_z)
         return total
 
 
@@ -79,7 +79,8 @@ THREE_ITEMS = {
 def test_three_items_agree_with_direct_integration(case, prior):
     first, second = THREE_ITEMS[case]()
     grid = Circle(prior, first.items, np.geomspace(1e-4, 12 / prior.b0, 250))
-    given = [grid.given_kappa(*groups) for groups in ([first], [second], [first, second])]
+    of_first, of_second = grid.log_likelihood(first), grid.log_likelihood(second)
+    given = [grid.log_theta + table for table in (of_first, of_second, of_first + of_second)]
     weights = special.softmax(given[0] + grid.log_kappa[:, None])
     found = rb.posterior(first, prior, draws=8000)
     values = [(np.log(found.kappa), np.log(grid.kappas), weights.sum(axis=1))]
@@ -192,9 +193,12 @@ def test_unanimous_judges_match_a_sampler_over_the_gaps():
         return -n * np.logaddexp(0, -gaps).sum(axis=1) - 0.01 * kappas - (t - 2) * np.log(kappas), kappas
 
     gaps = np.full((1000, t - 1), 10.0)
+    heights = height(gaps)[0]
     for step in range(1400):
         trial = gaps + np.outer(rng.normal(0, 3, 1000), np.eye(t - 1)[step % (t - 1)])
-        gaps = np.where((height(trial)[0] - height(gaps)[0] > -rng.exponential(size=1000))[:, None], trial, gaps)
+        trial_heights = height(trial)[0]
+        accepted = trial_heights - heights > -rng.exponential(size=1000)
+        gaps, heights = np.where(accepted[:, None], trial, gaps), np.where(accepted, trial_heights, heights)
     expected = height(gaps)[1]
     found = rb.posterior(rb.Rankings.from_ranks([np.arange(1, t + 1)], counts=[n]), draws=1000)
     assert abs(found.kappa.mean() - expected.mean()) < 0.12 * expected.std()
