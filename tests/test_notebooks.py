@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import SHARED
-from notebooks import NOTEBOOKS, each
+from notebooks import NBS, NOTEBOOKS, each, sources
 
 TESTS = Path(__file__).resolve().parent
 SECONDS = None if os.environ.get("RANKBOOK_FULL") == "1" else 600
@@ -19,9 +19,9 @@ def _run_in_child(notebook, log):
     run(notebook, log)
 
 
-def write_notebook(folder, *sources):
+def write_notebook(folder, *codes):
     notebook = folder / "example.ipynb"
-    notebook.write_text(json.dumps({"cells": [{"cell_type": "code", "source": [source]} for source in sources]}))
+    notebook.write_text(json.dumps({"cells": [{"cell_type": "code", "source": [code]} for code in codes]}))
     return notebook
 
 
@@ -29,7 +29,7 @@ def write_notebook(folder, *sources):
 def run_notebook(tmp_path, monkeypatch):
     """A function from a notebook's path to its exit status and what it printed."""
     monkeypatch.setenv("PYTHONPATH", str(TESTS), prepend=os.pathsep)  # where the fork server looks for its preload
-    multiprocessing.set_forkserver_preload(["notebook_runner", __name__])
+    multiprocessing.set_forkserver_preload([__name__, "notebook_runner"])
     context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
 
     def run(notebook):
@@ -91,9 +91,10 @@ def test_skipping_hides_no_other_error(source, run_notebook, tmp_path):
         ("import sys; sys.exit(0)", "SystemExit"),
         ("class Shown:\n    def _repr_html_(self):\n        return 1 / 0\nShown()", "ZeroDivisionError"),
         ("import matplotlib.pyplot as plt\nplt.title(r'$\\nosuchsymbol$');", "Unknown symbol"),
+        ("import matplotlib.pyplot as plt\nplt.text(1e6, 0, 'far away');", "pixels"),
         ("from ipywidgets import interact\ninteract(lambda x: 1 / x, x=0);", "ZeroDivisionError"),
     ],
-    ids=["assertion", "syntax", "missing import", "early exit", "display", "figure", "widget"],
+    ids=["assertion", "syntax", "missing import", "early exit", "display", "figure", "stray label", "widget"],
 )
 def test_a_broken_notebook_fails(source, message, run_notebook, tmp_path):
     status, printed = run_notebook(write_notebook(tmp_path, source, "1"))
@@ -104,3 +105,11 @@ def test_a_broken_notebook_fails(source, message, run_notebook, tmp_path):
 def test_a_notebook_can_send_its_own_functions_to_workers(run_notebook, tmp_path):
     source = "from joblib import Parallel, delayed\nprint(Parallel(2)(delayed(lambda x: -x)(k) for k in (1, 2)))"
     assert run_notebook(write_notebook(tmp_path, source)) == (0, "[-1, -2]\n")
+
+
+@pytest.mark.parametrize(("edit", "shared"), [(("", ""), True), (("1e-17", "1e-3"), False), (("(12)", "(2)"), False)])
+def test_a_notebooks_kernel_is_the_packages_only_if_its_source_and_constants_are(edit, shared, run_notebook, tmp_path):
+    code = [source.replace(*edit) for source in sources(NBS / "internals" / "numerics" / "bessel.ipynb", "code")]
+    exported = [source for source in code if source.startswith(("#| default_exp", "#| export"))]
+    question = "from rankbook.numerics import bessel\nprint(_log_m_less_x.compiled is bessel._log_m_less_x.compiled)"
+    assert run_notebook(write_notebook(tmp_path, *exported, question)) == (0, f"{shared}\n")
