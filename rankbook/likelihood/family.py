@@ -77,28 +77,39 @@ class Density(Protocol):
         "The kinds of row that `logpmf` and `statistics` take. Others are first replaced by the rankings they allow."
         return (Kind.COMPLETE,)
 
-# %% ../../nbs/internals/likelihood/family.ipynb #71544445
+# %% ../../nbs/internals/likelihood/family.ipynb #edf7ee98
 class Parameters(Density, Protocol):
     "What a family's values mean, and where they may lie."
 
     name: str = "custom"
     max_items: int = MAX_LISTED_ITEMS
+    most_ranked: float = np.inf
     ceiling: float = 50.0
     large: float = np.inf
     modal: bool = True
     symbol: str = "λ"
+    unknown: tuple[str, ...] = ()
 
     def check_size(self, t: int) -> None:
         "Refuse more than `max_items` items."
         if t > self.max_items:
             raise ValueError(
                 f"The family {self.name!r} takes at most {self.max_items:,} items; got {t:,}. Angle and rho2 take "
-                "500; kendall, footrule, cayley, hamming, phi-component and cyclic 1,000; and plackett-luce more."
+                "500; kendall, footrule, cayley, hamming, phi-component and cyclic 1,000; and plackett-luce and "
+                "thurstone more."
             )
 
     def for_items(self, items: Sequence[Hashable]) -> Self:
         "The family to use when the columns are these items. Only a family that tells items apart need replace it."
         return self
+
+    def for_rows(self, rows: Rows, items: Sequence[Hashable]) -> Self:
+        "The family to fit to these rows. Its bounds hold at 0 any value that they leave open, and `unknown` names it."
+        return self
+
+    def columns_to_fit(self, items: Sequence[Hashable], by_mean_rank: Ints) -> Ints:
+        "The order of columns to fit in. A family that can `permute` picks one that does not depend on the data's."
+        return by_mean_rank if self.modal else np.arange(len(items))
 
     def bounds(self, t: int) -> tuple[Floats, Floats]:
         "The lowest and highest value of each parameter."
@@ -206,7 +217,7 @@ class MStep(Parameters, Protocol):
     def _row_gradients(self, component: Component, rows: Rows) -> Floats:
         return gradients_by_differences(self, lambda moved: self.logpmf(moved, rows), component)
 
-# %% ../../nbs/internals/likelihood/family.ipynb #be2a5d9c
+# %% ../../nbs/internals/likelihood/family.ipynb #4455d54f
 class Searchable(Protocol):
     "What the search for the best fit may ask."
 
@@ -232,6 +243,17 @@ class Distribution(Parameters, Protocol):
         "The log Z that `logpmf` uses. By default, that which gives the modal ranking a weight of 1."
         return -float(self.logpmf(component, Rows.of_complete(component.order.argsort() + 1))[0])
 
+    def likeliest(self, component: Component) -> Ints:
+        "The most likely ordering. With no modal ranking and too many items to list, the default is the component's."
+        if self.modal or len(component.order) > MAX_LISTED_ITEMS:
+            return component.order
+        every = all_rankings(len(component.order))
+        return every.orders[self.logpmf(component, every).argmax()].astype(np.intp)
+
+    def ties(self, component: Component) -> Ints:
+        "A label for each item, which the items share whose places in the most likely ordering are interchangeable."
+        return np.arange(len(component.order)) * component.values.any()
+
     def sample(self, component: Component, n: int, rng: np.random.Generator) -> Ints:
         "The ranks of `n` random judges."
         rows = all_rankings(len(component.order))
@@ -254,6 +276,8 @@ class Distribution(Parameters, Protocol):
 class Approximate(Protocol):
     "What is not exact, and by how much. By default everything is exact."
 
+    row_error: float = 0.0
+
     def sampled(self, t: int) -> bool:
         "Whether log Z has to be estimated with `t` items."
         return False
@@ -270,7 +294,7 @@ class Approximate(Protocol):
         "Correct an estimate that was found with an approximate normaliser."
         return component
 
-# %% ../../nbs/internals/likelihood/family.ipynb #2a730e0f
+# %% ../../nbs/internals/likelihood/family.ipynb #810ec7ea
 class Family(MStep, Searchable, Distribution, Approximate):
     """A family of models. Subclass it, define `initial` and `logpmf`, and pass an instance to `fit`.
 
@@ -288,6 +312,12 @@ class Family(MStep, Searchable, Distribution, Approximate):
         Whether `Component.order` is a parameter.
     symbol : str
         The letter for the parameters in a summary.
+    unknown : tuple of str
+        The parameters that a fit reports as NaN; see `for_rows`.
+    most_ranked : float
+        A row that ranks more items than this is refused.
+    row_error : float
+        The numerical error of a row's log probability, if it is more than rounding error.
     """
 
     def __repr__(self) -> str:

@@ -23,7 +23,7 @@ from ..numerics.rows import KINDS, Kind, Rows
 from ..numerics.runtime import Floats
 from ..numerics.sparse import SparseRows
 
-# %% ../../nbs/internals/likelihood/observed.ipynb #e8efadc0
+# %% ../../nbs/internals/likelihood/observed.ipynb #7f66f1d1
 MAX_EDGES = 2e10
 
 
@@ -40,6 +40,11 @@ class Observed:
         self.family, self.rows = family, rows
         self.smoothed: Smoothed | None = None
         self.listing: Listing | None = None
+        if rows.t > family.most_ranked and rows.n_ranked.max() > family.most_ranked:
+            raise ValueError(
+                f"The family {family.name!r} takes at most {family.most_ranked:,} ranked items in a row; "
+                f"{name_row(int(rows.n_ranked.argmax()))} has {rows.n_ranked.max():,}. Plackett-luce takes more."
+            )
         if rows.all_complete:
             return
         kinds = [Kind.of(kind) for kind in family.kinds(rows.t)]
@@ -68,10 +73,10 @@ class Observed:
         raise ValueError(
             f"The family {self.family.name!r} cannot take these incomplete rankings of {self.rows.t} items: they allow "
             f"too many complete ones. The worst is {name_row(row)}, of kind {KINDS[self.rows.kind[row]]!r}. Up to "
-            f"{lattice.MAX_ITEMS} items, the angle, kendall, footrule, rho, rho2 and hamming families and the weighted "
-            f"ones take every kind; from there to {saddlepoint.MAX_ITEMS}, angle, hamming, and footrule and rho2 plain "
-            "or weighted do. With more items or very many short subsets, plackett-luce takes top-q and subset "
-            "rankings, phi-component takes top-q, and posterior takes every kind."
+            f"{lattice.MAX_ITEMS} items, the angle, babington-smith, kendall, footrule, rho, rho2 and hamming families "
+            f"and the weighted ones take every kind; from there to {saddlepoint.MAX_ITEMS}, angle, hamming, and "
+            "footrule and rho2 plain or weighted do. With more items or very many short subsets, plackett-luce and "
+            "thurstone take top-q and subset rankings, phi-component takes top-q, and posterior takes every kind."
         )
 
     def logpmf(self, component: Component) -> Floats:

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['Resolution']
 
-# %% ../../nbs/internals/models/resolution.ipynb #8ca5635d
-from dataclasses import dataclass
+# %% ../../nbs/internals/models/resolution.ipynb #f0592196
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -18,7 +18,7 @@ from ..numerics.listing import uniform_completed
 from ..numerics.rows import Rows
 from ..numerics.runtime import Floats, Ints
 
-# %% ../../nbs/internals/models/resolution.ipynb #624c24d5
+# %% ../../nbs/internals/models/resolution.ipynb #767d1d49
 @dataclass(frozen=True, eq=False)
 class Resolution:
     """How far the data settle one group's estimates.
@@ -30,7 +30,9 @@ class Resolution:
     above : array of int
         A row (b, c) for each block b that is infinitely better than a block c. Any other gap between blocks is unknown.
     infinite : tuple of str
-        The parameters that are at infinity.
+        The parameters that are at plus or minus infinity.
+    unknown : tuple of str
+        The parameters that the data say nothing of.
     """
 
     sets: Ints
@@ -38,6 +40,7 @@ class Resolution:
     ties: Ints
     above: Ints
     infinite: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
 
     @classmethod
     def with_ties(cls, ties: Ints) -> "Resolution":
@@ -54,12 +57,12 @@ class Resolution:
         "The record for another order of the items. Sets of one size are numbered in that order."
         sets = self.sets[columns]
         labels = np.lexsort([np.unique(sets, return_index=True)[1], -np.bincount(sets)]).argsort()
-        return Resolution(labels[sets], self.blocks[columns], self.ties[columns], self.above, self.infinite)
+        return replace(self, sets=labels[sets], blocks=self.blocks[columns], ties=self.ties[columns])
 
     @property
     def degenerate(self) -> bool:
         "Whether some estimate is infinite or unknown."
-        return bool(self.blocks.any() or self.infinite)
+        return bool(self.blocks.any() or self.infinite or self.unknown)
 
     @cached_property
     def _pair_codes(self) -> Ints:
