@@ -21,15 +21,15 @@ from ..numerics.runtime import Floats
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/contrasts.ipynb #7a809a5f
+# %% ../../nbs/internals/mle/contrasts.ipynb #48213091
 def contrast(fit: "Fit", first: Hashable, second: Hashable, level: float = 0.95, group: int | None = None) -> pd.Series:
     "The first item's liking less the second's, with a standard error and an interval. See `Fit.contrast`."
     level = fit.data._normal_level(level)
     z, items = float(scipy.special.ndtri(tails(level)[1])), list(fit.data.items)
     if not isinstance(fit.family, ScoreFamily):
         raise ValueError(
-            f'A contrast needs a score for each item, as in "angle" and "plackett-luce"; {fit.family.name!r} has none. '
-            "fit.bootstrap().rank_stability() says how sure its order is."
+            'A contrast needs a score for each item, as in "angle", "plackett-luce" and "thurstone"; '
+            f"{fit.family.name!r} has none. fit.bootstrap().rank_stability() says how sure its order is."
         )
     if first not in items or second not in items or first == second:
         raise ValueError(f"A contrast needs two different items out of {items}; got {first!r} and {second!r}.")

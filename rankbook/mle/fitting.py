@@ -40,7 +40,7 @@ from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed
 
-# %% ../../nbs/internals/mle/fitting.ipynb #b5db0891
+# %% ../../nbs/internals/mle/fitting.ipynb #f2d5a768
 MAX_ITEMS_IN_DEPTH = 1000  # past this, a fit has one group and gives its estimates alone
 MAX_MEMBERSHIP_COEFFICIENTS = 300
 
@@ -262,7 +262,8 @@ class Fit(Report):
     def contrast(self, first: Hashable, second: Hashable, level: float = 0.95, group: int | None = None) -> pd.Series:
         """How much more the `first` item is liked than the `second`: `estimate`, `standard_error`, `lower`, `upper`.
 
-        For Plackett–Luce it is the log of the ratio of their worths, and for the angle model the difference in −κθ.
+        For Plackett–Luce it is the log of the ratio of their worths, for Thurstone's model the difference in mean
+        utility, and for the angle model the difference in −κθ.
         It is NaN if the data do not link the two. In a mixture it is that of one `group`, or else the groups' average.
         """
         return contrast(self, first, second, level, group)
@@ -311,8 +312,10 @@ def _unlinked_notes(fit: Fit) -> Iterator[str]:
     for member in members_of(fit.model)[:1]:
         if apart := [item for item, label in zip(member.items, member._resolution.sets, strict=True) if label]:
             yield f"No judge compared {_listing(apart)} with the other items, so estimates compare only within a set."
+        if unknown := member._resolution.unknown:
+            yield f"No judge's answer settles {_listing(unknown)}. The other estimates take these to be 0."
 
-# %% ../../nbs/internals/mle/fitting.ipynb #c06c8451
+# %% ../../nbs/internals/mle/fitting.ipynb #de001a42
 def fit(
     data: Rankings,
     family: str | Family,
@@ -332,8 +335,9 @@ def fit(
     data : Rankings
         Complete, incomplete or tied.
     family : str or Family
-        "angle", "plackett-luce", "phi-component", "cyclic"; a distance: "kendall", "rho", "rho2", "footrule",
-        "cayley", "hamming", "ulam"; one of the first four with "weighted-" before it; or a family of your own.
+        "angle", "plackett-luce", "thurstone", "babington-smith", "phi-component", "cyclic"; a distance: "kendall",
+        "rho", "rho2", "footrule", "cayley", "hamming", "ulam"; one of the first four distances with "weighted-" before
+        it; or a family of your own.
     groups : int
         The number of groups of judges, not counting noise.
     noise : bool

@@ -6,7 +6,7 @@
 __all__ = ['MAX_ITEMS_WITH_UNRANKED', 'Problem', 'largest_first', 'Edge', 'settle_on_edges', 'refine', 'measured',
            'log_likelihood']
 
-# %% ../../nbs/internals/mle/problem.ipynb #569d0d6c
+# %% ../../nbs/internals/mle/problem.ipynb #cff4987d
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -36,12 +36,11 @@ from rankbook.models.model import (
     resolved_parameters,
 )
 from ..models.resolution import Resolution
-from ..models.scores import ScoreFamily
 from ..numerics.listing import uniform_logpmf
 from ..numerics.rows import Rows, ranks_of
 from ..numerics.runtime import Floats, Ints
 
-# %% ../../nbs/internals/mle/problem.ipynb #cbebe262
+# %% ../../nbs/internals/mle/problem.ipynb #4c983ee0
 MAX_ITEMS_WITH_UNRANKED = 5000  # every ranked item then comes before every unranked one, which makes many pairs
 
 
@@ -55,12 +54,11 @@ class Problem:
         if not rows.unseen.all():
             check_item_limit(rows.t, "a fit to rankings that are not all subsets", MAX_ITEMS_WITH_UNRANKED)
         totals = (rows.total_ranks(counts) / counts.sum()).round(9).tolist()
-        self.columns = np.array(sorted(range(rows.t), key=lambda i: (totals[i], str(data.items[i]))))
-        if not (family.modal or isinstance(family, ScoreFamily)):  # its values may be tied to the columns in any way
-            self.columns = np.arange(rows.t)
+        by_mean_rank = np.array(sorted(range(rows.t), key=lambda i: (totals[i], str(data.items[i]))))
+        self.columns = family.columns_to_fit(data.items, by_mean_rank)
         self.items = [data.items[i] for i in self.columns]
-        self.data, self.family = data, family.for_items(self.items)
         self.rows, inverse = rows.with_columns(self.columns).distinct()
+        self.data, self.family = data, family.for_items(self.items).for_rows(self.rows, self.items)
         counts = np.bincount(inverse, counts).astype(float) * (data.effective_size / data.n_judges)
         self.covariates, mixing = covariates, None
         if covariates is not None:
@@ -122,6 +120,8 @@ class Problem:
                 f"An initial model must be of the family {self.family.name!r}, with no more groups or noise."
             )
         components = [self.family.permute(m.component, match_items(m.items, self.items)) for m in members]
+        if self.family.unknown:
+            components = [c._replace(values=c.values.clip(*fixed_bounds(self.family, self.em.t))) for c in components]
         same_parts = len(members) == groups and len(mixture.components) == groups + self.em.noise
         if isinstance(model, CovariateMixture) and same_parts and self.covariates is model._covariates:
             standard = np.linalg.solve(self.standardizer, model._log_odds).astype(float)
@@ -146,7 +146,7 @@ def largest_first(em: MeteredEM, state: State) -> State:
         slopes=None if state.slopes is None else state.slopes[:, rows],
     )
 
-# %% ../../nbs/internals/mle/problem.ipynb #57314b99
+# %% ../../nbs/internals/mle/problem.ipynb #d61896b9
 class Edge(NamedTuple):
     "A parameter whose estimate is on the boundary: its group (from 1, or 'noise'), its name, and 0 or infinity."
 
@@ -164,8 +164,8 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge], 
     "The state with its estimates moved to the edges, the estimates at or near one, and each group's infinite limits."
     em, family, edges = problem.em, problem.family, []
     infinite: list[list[Limit]] = [[] for _ in state.components]
-    slack = 1e-9 + 1e-13 * abs(state.log_likelihood)
-    if abs(state.log_likelihood - em.counts @ uniform_logpmf(problem.rows)) < 1e-7:  # no signal at all
+    slack = 1e-9 + 1e-13 * abs(state.log_likelihood) + family.row_error * em.n_judges
+    if abs(state.log_likelihood - em.counts @ uniform_logpmf(problem.rows)) < 1e-7 + slack:  # no signal at all
         lower = fixed_bounds(family, em.t)[0]
         flat = em.expect([Component(part.order, np.maximum(lower, 0)) for part in state.components], state.proportions)
         if flat.log_likelihood >= state.log_likelihood - slack:
@@ -188,7 +188,7 @@ def settle_on_edges(problem: Problem, state: State) -> tuple[State, list[Edge], 
             if reached and limit:
                 infinite[g].append(edge)
             if reached or (
-                limit and (gain > -0.02 or family.parameters(current, problem.items).get(name, 0) > family.large)
+                limit and (gain > -0.02 or abs(family.parameters(current, problem.items).get(name, 0)) > family.large)
             ):
                 edges.append(Edge(g + 1, name, limit))
     names: Sequence[int | str] = [*range(1, len(state.components) + 1), "noise"]

@@ -55,7 +55,7 @@ def tied_places(em: MeteredEM, state: State, g: int) -> Ints:
             tied_with_next[span] = True
     return np.append(0, (~tied_with_next).cumsum())[order.argsort()]
 
-# %% ../../nbs/internals/mle/resolving.ipynb #7b28a6f1
+# %% ../../nbs/internals/mle/resolving.ipynb #a22c0c1f
 _ITEMS_IN_A_FULL_TABLE = 1000
 
 
@@ -123,12 +123,12 @@ def resolve(em: MeteredEM, state: State, infinite: Sequence[Sequence[Limit]]) ->
     for g, (component, limits) in enumerate(zip(state.components, infinite, strict=True)):
         labels, above = sets, np.zeros((0, 2), int)
         if not isinstance(em.family, ScoreFamily):
-            ties = tied_places(em, state, g) if em.family.modal else np.arange(em.t)
+            ties = tied_places(em, state, g) if em.family.modal else em.family.ties(component)
         else:
             ties = tied_scores(component.values)
             if limits:
                 places = component.values.argsort(kind="stable").argsort()
                 tiers = np.searchsorted(sorted(limit.leaders for limit in limits), places, side="right")
                 labels, above = blocks_and_order(tiers, _comes_before(rows, state.memberships[g] * em.counts))
-        found.append(Resolution(sets, labels, ties, above, tuple(limit.name for limit in limits)))
+        found.append(Resolution(sets, labels, ties, above, tuple(limit.name for limit in limits), em.family.unknown))
     return found

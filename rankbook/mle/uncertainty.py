@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['intervals', 'within_range']
 
-# %% ../../nbs/internals/mle/uncertainty.ipynb #dea8cd94
+# %% ../../nbs/internals/mle/uncertainty.ipynb #a41d525f
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ import pandas as pd
 import scipy
 
 from ..base.checking import tails
-from .neighborhood import Neighborhood, profile_end
+from .neighborhood import Neighborhood, least_size, profile_end
 from .score_intervals import Interval, score_intervals
 from ..models.scores import ScoreFamily
 
@@ -32,7 +32,10 @@ def _profile_limits(around: Neighborhood, key: tuple[Any, str], allowed: float) 
             limits[side] = around.problem.parameters(moved, all_finite)[key[1]]
     return limits
 
-# %% ../../nbs/internals/mle/uncertainty.ipynb #3264863e
+# %% ../../nbs/internals/mle/uncertainty.ipynb #0da00faf
+_MOST_PROFILED_EDGES = 20
+
+
 def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
     """Estimates with sandwich standard errors and confidence intervals, given the modal rankings.
 
@@ -57,7 +60,7 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
             of_scores |= {(g + 1, name): found for name, found in score_intervals(around, family, g, level).items()}
     for (key, estimate), error, model_error in zip(estimates.items(), errors, model_errors, strict=True):
         floor, ceiling = fit._ranges[key[1]]
-        error = np.nan if key in edges else error
+        error = np.nan if key in edges or np.isnan(estimate) else error
         if key in of_scores and np.isfinite(error):
             low, high, method, spread = of_scores[key]
             if not spread / 2 < error < 2 * spread:  # the parameter curves too much for its slope to tell
@@ -67,6 +70,9 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
             if np.isfinite(error):
                 allowed = z * z / 2 * ((error / model_error) ** 2 if error > model_error else 1.0)
             (low, high), method = _profile_limits(around, key, allowed), "profile"
+        elif key in around.coordinates and floor < 0 and np.isinf(estimate) and len(edges) <= _MOST_PROFILED_EDGES:
+            end = least_size(around, around.coordinates[key], around.allowed_fall(level))
+            low, high, method = end, end, "profile"  # `within_range` stretches it to the estimate
         elif not np.isfinite(error):
             low, high, method = floor, ceiling, "range"
         elif (floor, ceiling) == (0, 1) and 0 < estimate < 1:  # symmetric in the log odds

@@ -6,7 +6,7 @@
 __all__ = ['MAX_SAMPLED_CELLS', 'check_sample_size', 'check_measured', 'Model', 'resolved_parameters', 'Member', 'Uniform',
            'normalize_log_joint', 'mix', 'Mixture', 'as_mixture', 'members_of', 'group_tables']
 
-# %% ../../nbs/internals/models/model.ipynb #72f0ebbd
+# %% ../../nbs/internals/models/model.ipynb #7e0c11bb
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, partial
 from math import lgamma
@@ -21,9 +21,9 @@ from ..data.rankings import Rankings, check_rankings
 from ..likelihood.family import Accuracy, Component, Family
 from ..likelihood.observed import Observed
 from .resolution import Resolution
-from .scores import ScoreFamily, tied_scores
+from .scores import ScoreFamily
 from ..numerics.frozen import Frozen, read_only
-from ..numerics.listing import MAX_LISTED_ITEMS, all_rankings, uniform_completed, uniform_logpmf
+from ..numerics.listing import uniform_completed, uniform_logpmf
 from ..numerics.rows import Rows, rank_type, ranks_of
 from ..numerics.runtime import Floats, Ints, Seed
 
@@ -120,7 +120,7 @@ class Model(Frozen, Report):
             self.items, self._completed(data.with_counts(np.ones(len(data)))[[row]].with_items(self.items))
         )
 
-# %% ../../nbs/internals/models/model.ipynb #57df1f38
+# %% ../../nbs/internals/models/model.ipynb #ded8a81e
 def resolved_parameters(
     family: Family, component: Component, items: Sequence[Hashable], resolution: Resolution
 ) -> dict[str, float]:
@@ -128,7 +128,9 @@ def resolved_parameters(
     if isinstance(family, ScoreFamily):
         reported = family.reported(component.values[None], resolution)[0]
         return dict(zip(family.parameter_names(items), reported.tolist(), strict=True))
-    return family.parameters(component, items) | dict.fromkeys(resolution.infinite, np.inf)
+    named = family.parameters(component, items)
+    infinite = {name: np.copysign(np.inf, named.get(name, 1)) for name in resolution.infinite}
+    return named | infinite | dict.fromkeys(resolution.unknown, np.nan)
 
 
 class Member(Model):
@@ -147,9 +149,7 @@ class Member(Model):
         family = family.for_items(items)
         family.check_size(len(items))
         order, values = np.array(component.order), family.tidy(np.array(component.values, float))
-        if not (family.modal or isinstance(family, ScoreFamily)) and len(items) <= MAX_LISTED_ITEMS:
-            every = all_rankings(len(items))  # nothing else says which ordering is the most likely
-            order = every.orders[family.logpmf(Component(order, values), every).argmax()].astype(np.intp)
+        order = family.likeliest(Component(order, values))
         vars(self).update(family=family, _component=Component(order, values), items=items)
 
     @property
@@ -170,10 +170,7 @@ class Member(Model):
 
     @cached_property
     def _resolution(self) -> Resolution:
-        values, t = self._component.values, len(self.items)
-        if isinstance(self.family, ScoreFamily):
-            return Resolution.with_ties(tied_scores(values))
-        return Resolution.with_ties(np.arange(t) if values.any() else np.zeros(t, int))
+        return Resolution.with_ties(self.family.ties(self._component))
 
     def _around(self, family: Family, ordering: Iterable[Hashable], values: Floats) -> None:
         items = check_items(ordering)
