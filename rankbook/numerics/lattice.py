@@ -317,7 +317,7 @@ def sweep_each(costs: Floats, rows: Rows, owners: Ints, weights: Floats) -> tupl
         return totals, at_rank
     return _sweep_each(costs, every, rows.ranks, rows.is_prefix, rows.unseen, weights, starts)
 
-# %% ../../nbs/internals/numerics/lattice.ipynb #469e84fb
+# %% ../../nbs/internals/numerics/lattice.ipynb #de6439cd
 @kernel
 def _walk(cost: Floats, pair: Floats, every: Ints, dice: Floats, arithmetic: int) -> Ints:
     n, t = dice.shape
@@ -344,9 +344,11 @@ def _walk(cost: Floats, pair: Floats, every: Ints, dice: Floats, arithmetic: int
 
 
 def draw(cost: Floats, pair: Floats | None, n: int, rng: np.random.Generator) -> Ints:
-    "The ranks of `n` exact, independent draws. Some ranking must have zero cost, so that sums cannot underflow."
+    "The ranks of `n` exact, independent draws. Without pair costs, some ranking must have zero cost."
     t = len(cost)
-    return _walk(cost, _NO_PAIRS if pair is None else pair, _whole_lattice(t)[0], rng.random((n, t)), SUM)
+    underflows = pair is not None and pair.sum() > 400 and sweep(cost, pair).log_weights[0] < -400
+    arithmetic = LOG_SUM if underflows else SUM
+    return _walk(cost, _NO_PAIRS if pair is None else pair, _whole_lattice(t)[0], rng.random((n, t)), arithmetic)
 
 
 def cheapest(pair: Floats) -> Ints:
