@@ -15,6 +15,7 @@ from .mle.regression import regress as regress
 from .mle.selection import select as select
 from .mle.vmf_model import vmf_estimate as vmf_estimate
 from .models.angle import Angle as Angle
+from .models.babington_smith import BabingtonSmith as BabingtonSmith
 from .models.catalog import Mallows as Mallows
 from .models.catalog import WeightedMallows as WeightedMallows
 from .models.distances import distance as distance
@@ -25,5 +26,6 @@ from .models.model import Uniform as Uniform
 from .models.plackett_luce import PlackettLuce as PlackettLuce
 from .models.stagewise import CyclicStructure as CyclicStructure
 from .models.stagewise import PhiComponent as PhiComponent
+from .models.thurstone import Thurstone as Thurstone
 
 __version__: str

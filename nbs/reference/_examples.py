@@ -355,6 +355,18 @@ import rankbook as rb
 model = rb.PlackettLuce({"tea": 6, "coffee": 3, "juice": 1})
 print(model.worth)  # 0.6, 0.3 and 0.1
 
+# %% rb.Thurstone
+import rankbook as rb
+
+model = rb.Thurstone({"tea": 1.5, "coffee": 1.0, "juice": -1.0})  # higher is better
+print(model.utility)  # 1, 0.5 and -1.5
+
+# %% rb.BabingtonSmith
+import rankbook as rb
+
+model = rb.BabingtonSmith({("tea", "coffee"): 1.0, ("coffee", "juice"): 2.0, ("juice", "tea"): 0.5})
+print(model.ordering, model.log_odds, sep="\n")  # the preferences go in a circle
+
 # %% rb.Uniform
 import rankbook as rb
 

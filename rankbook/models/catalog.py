@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['FAMILIES', 'Mallows', 'WeightedMallows', 'family_of', 'model_of']
 
-# %% ../../nbs/internals/models/catalog.ipynb #ec7994ea
+# %% ../../nbs/internals/models/catalog.ipynb #1d1a353a
 from collections.abc import Hashable, Iterable
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 from ..base.checking import check_items, check_weights
 from ..likelihood.family import Component, Family
 from .angle import ANGLE, Angle
+from .babington_smith import BABINGTON_SMITH, BabingtonSmith
 from .cayley_ulam import Cayley, Ulam
 from .displacement import Footrule, Hamming, Rho2
 from .distances import check_distance
@@ -23,6 +24,7 @@ from .plackett_luce import PLACKETT_LUCE, PlackettLuce
 from .resolution import Resolution
 from .rho import Rho, WeightedRho
 from .stagewise import CYCLIC, PHI_COMPONENT, CyclicStructure, PhiComponent
+from .thurstone import THURSTONE, Thurstone
 from .weighted_moves import WeightedFootrule, WeightedKendall, WeightedRho2
 from ..numerics.runtime import Floats
 
@@ -83,7 +85,7 @@ class WeightedMallows(Member):
         "The name of the distance."
         return self.family.name.removeprefix("weighted-")
 
-# %% ../../nbs/internals/models/catalog.ipynb #b13f4b80
+# %% ../../nbs/internals/models/catalog.ipynb #91b83bc2
 _MODELS: dict[type[Member], list[Family]] = {
     Angle: [ANGLE],
     Mallows: [Kendall(), Rho(), Rho2(), Footrule(), Cayley(), Hamming(), Ulam()],
@@ -91,6 +93,8 @@ _MODELS: dict[type[Member], list[Family]] = {
     PhiComponent: [PHI_COMPONENT],
     CyclicStructure: [CYCLIC],
     PlackettLuce: [PLACKETT_LUCE],
+    Thurstone: [THURSTONE],
+    BabingtonSmith: [BABINGTON_SMITH],
 }
 FAMILIES = {family.name: family for families in _MODELS.values() for family in families}
 
