@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PLACKETT_LUCE', 'choices', 'PlackettLuceFamily', 'PlackettLuce']
 
-# %% ../../nbs/internals/models/plackett_luce.ipynb #7d1ff822
+# %% ../../nbs/internals/models/plackett_luce.ipynb #5f37ac58
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from ..base.checking import MAX_ITEMS, check_item_limit, check_scores
-from ..likelihood.family import Component, fixed_bounds
+from ..base.checking import check_item_limit, check_scores
+from ..likelihood.family import Component
 from .model import Member
 from .resolution import Resolution
-from .scores import ScoreFamily
-from ..numerics.newton import MAX_DENSE_PARAMETERS, Objective, descend_with_little_memory
+from .scores import UtilityFamily, ranks_by_counting
+from ..numerics.newton import MAX_DENSE_PARAMETERS
 from ..numerics.rows import Kind, Rows, ranks_of
 from ..numerics.runtime import Bools, Floats, Ints, kernel
 
@@ -76,69 +76,14 @@ def choices(
     worths, gradients = np.exp(-values, order="C").reshape(-1, rows.t), np.zeros((n_gradients, rows.t))
     return _choices(worths, rows.starts, rows.items, rows.unseen, weights, gradients, owners), gradients
 
-# %% ../../nbs/internals/models/plackett_luce.ipynb #1476502b
-@kernel
-def _arrival_ranks(log_worth: Floats, log_times: Floats) -> Floats:
-    t = len(log_worth)
-    table, count = np.zeros((t, t)), np.empty(t + 1)
-    for log_time in log_times:
-        count[:], count[0] = 0.0, 1.0
-        for j in range(t):
-            waiting = np.exp(-np.exp(log_worth[j] + log_time))
-            for k in range(j + 1, -1, -1):
-                count[k] = count[k] * waiting + (count[k - 1] * (1 - waiting) if k else 0.0)
-                count[k] *= count[k] > 1e-30
-        low, high = np.flatnonzero(count)[0], np.flatnonzero(count)[-1]
-        for i in range(t):
-            rate = np.exp(min(log_worth[i] + log_time, 9.0))
-            waiting, others = np.exp(-rate), 0.0
-            if rate * waiting < 1e-18:
-                continue
-            if waiting > 0.5:
-                for k in range(low, min(high + 1, t)):
-                    others = (count[k] - others * (1 - waiting)) / waiting
-                    table[i, k] += rate * waiting * others
-            else:
-                for k in range(high, max(low - 1, 0), -1):
-                    others = (count[k] - others * waiting) / (1 - waiting)
-                    table[i, k - 1] += rate * waiting * others
-    return table * (log_times[1] - log_times[0])
-
-# %% ../../nbs/internals/models/plackett_luce.ipynb #82f2ffaf
-class PlackettLuceFamily(ScoreFamily):
+# %% ../../nbs/internals/models/plackett_luce.ipynb #44c4dc46
+class PlackettLuceFamily(UtilityFamily):
     "The Plackett–Luce model. Its values are minus the log worths."
 
-    name, max_items, ceiling = "plackett-luce", MAX_ITEMS, 340.0
+    name, ceiling = "plackett-luce", 340.0
 
-    def kinds(self, t: int) -> Sequence[Kind]:
-        return Kind.COMPLETE, Kind.TOP_Q, Kind.SUBSET
-
-    def log_normalizer(self, component: Component) -> float:
-        return 0.0
-
-    def logpmf(self, component: Component, rows: Rows) -> Floats:
-        return choices(component.values, rows, np.zeros(0), 0)[0]
-
-    def row_gradients(self, component: Component, rows: Rows) -> Floats:
-        return choices(component.values, rows, np.ones(len(rows)), len(rows))[1]
-
-    def objective(self, order: Ints, statistics: tuple[Rows, Floats]) -> Objective:
-        rows, weights = statistics
-
-        def loss(values: Floats) -> tuple[float, Floats]:
-            logs, (gradient,) = choices(values, rows, weights, 1)
-            return -float(weights @ logs), -gradient
-
-        return loss
-
-    def m_step(self, component: Component, statistics: tuple[Rows, Floats]) -> Component:
-        rows, weights = statistics
-        if rows.t <= MAX_DENSE_PARAMETERS:
-            return super().m_step(component, statistics)
-        appearances = np.bincount(rows.items, weights.repeat(rows.n_ranked), rows.t) + weights.mean()
-        loss, bounds = self.objective(component.order, statistics), fixed_bounds(self, rows.t)
-        values = descend_with_little_memory(loss, component.values, bounds, appearances)
-        return Component(values.argsort(kind="stable"), values)
+    def evaluate(self, values: Floats, rows: Rows, weights: Floats, n_gradients: int) -> tuple[Floats, Floats]:
+        return choices(values, rows, weights, n_gradients)
 
     def start(self, rows: Rows, weights: Floats) -> Component:
         mean_ranks = rows.total_ranks(weights)
@@ -150,8 +95,10 @@ class PlackettLuceFamily(ScoreFamily):
     def rank_probabilities(self, component: Component) -> Floats:
         values = component.values
         check_item_limit(len(values), "Plackett–Luce's rank probabilities", 1000)
-        log_times = np.arange(values.min() - 36, values.max() + 4, min(0.2, 0.6 / np.sqrt(len(values))))
-        return np.maximum(_arrival_ranks(-values, log_times), 0)
+        step = min(0.2, 0.6 / np.sqrt(len(values)))
+        rates = np.exp(np.minimum(np.arange(values.min() - 36, values.max() + 4, step)[:, None] - values, 9.0))
+        waiting = np.exp(-rates)
+        return ranks_by_counting(step * rates * waiting, waiting)
 
     def completed(self, component: Component, row: Rows) -> Floats:
         q, left = row.n_ranked[0], np.flatnonzero(row.ranks[0] == 0)
