@@ -44,6 +44,10 @@ def model(family, data):
         return rb.Angle(dict(zip(items, centred / np.linalg.norm(centred), strict=True)), t / 2)
     if family == "plackett-luce":
         return rb.PlackettLuce(dict(zip(items, slope**2, strict=True)))
+    if family == "thurstone":
+        return rb.Thurstone(dict(zip(items, 2 * slope, strict=True)))
+    if family == "babington-smith":
+        return rb.BabingtonSmith(pd.DataFrame(np.subtract.outer(slope, slope) * 8 / t, items, items))
     if family in ("phi-component", "cyclic"):
         return (rb.CyclicStructure if family == "cyclic" else rb.PhiComponent)(items, slope[:-1] * 3 / t)
     distance = family.removeprefix("weighted-")
@@ -104,6 +108,8 @@ FAMILIES = [
     "phi-component",
     "cyclic",
     "plackett-luce",
+    "thurstone",
+    "babington-smith",
 ]
 FEATURES = {
     "from_ranks": lambda data: partial(rb.Rankings.from_ranks, data.ranks),

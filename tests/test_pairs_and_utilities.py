@@ -179,11 +179,13 @@ def by_differential_equations(means, blanks=()):
     """The recursion solved in logs by an adaptive solver, for a ranking whose means are given from the worst up."""
 
     def slopes(x, logs):
-        return np.exp(stats.norm.logpdf(x - means) + np.append(special.log_ndtr(x - blanks).sum(), logs[:-1]) - logs)
+        under = np.append(special.log_ndtr(x - blanks).sum(), logs[:-1])
+        return np.exp(under - (x - means) ** 2 / 2 - logs) / np.sqrt(2 * np.pi)
 
     start = min(means) - 9
     logs = special.log_ndtr(start - blanks).sum() + special.log_ndtr(start - means).cumsum()
-    return integrate.solve_ivp(slopes, (start, max([*means, *blanks]) + 9), logs, "LSODA", atol=1e-12, rtol=1e-13).y[-1, -1]
+    span = start, max([*means, *blanks]) + 9
+    return integrate.solve_ivp(slopes, span, logs, "LSODA", atol=1e-12, rtol=1e-13).y[-1, -1]
 
 
 @pytest.mark.parametrize(("t", "q", "spread"), [(8, 8, 4), (15, 15, 1), (40, 4, 2)])
@@ -196,8 +198,9 @@ def test_unlikely_rows_against_an_adaptive_solver(t, q, spread):
 
 @pytest.mark.parametrize("t", [5, 60, 500])
 def test_equal_utilities_give_every_order_one_chance(t):
-    data = rb.Rankings.from_orderings([range(1, t + 1), [2, 1, 4]], unranked="last")
-    expected = [-special.gammaln(t + 1), -np.log(t * (t - 1) * (t - 2))]
+    lengths = np.array([t, t // 2, t // 5, 3, 1])
+    data = rb.Rankings.from_orderings([range(1, q + 1) for q in lengths], unranked="last")
+    expected = special.gammaln(t + 1 - lengths) - special.gammaln(t + 1)
     np.testing.assert_allclose(rb.Thurstone(np.zeros(t)).logpmf(data), expected, atol=2e-8, rtol=0)
 
 
@@ -223,7 +226,9 @@ def test_utility_gradients_against_differences(scale):
     orderings = [range(1, 13), [4, 9, 2], [7], [3, 8], [5, 1, 12, 6]]
     rows = rb.Rankings.from_orderings(orderings, unranked=3 * ["last"] + 2 * ["unseen"]).rows
     family, (order, values, _) = model.family, model.component
-    ends = [[family.logpmf(rb.Component(order, values + s * step), rows) for s in (1, -1)] for step in 1e-3 * np.eye(12)]
+    ends = [
+        [family.logpmf(rb.Component(order, values + s * step), rows) for s in (1, -1)] for step in 1e-3 * np.eye(12)
+    ]
     expected = np.array([(above - below) / 2e-3 for above, below in ends]).T
     np.testing.assert_allclose(family.row_gradients(model.component, rows), expected, atol=1e-5)
 

@@ -253,7 +253,7 @@ class BabingtonSmithFamily(PairFamily):
 
 BABINGTON_SMITH = BabingtonSmithFamily()
 
-# %% ../../nbs/internals/models/babington_smith.ipynb #c9b1fd76
+# %% ../../nbs/internals/models/babington_smith.ipynb #d9608c92
 class BabingtonSmith(Member):
     """Each pair is decided by itself, and the judge starts again unless the decisions fit a ranking.
 
@@ -289,13 +289,14 @@ def _by_pair(log_odds: Any) -> dict[tuple[Hashable, Hashable], float]:
         entries = list(log_odds.items())
     else:
         raise ValueError(f"log_odds must be like {{('A', 'B'): 0.5}}, or a DataFrame; got {type(log_odds).__name__}.")
-    given, most = {}, BABINGTON_SMITH.ceiling
+    given: dict[tuple[Hashable, Hashable], float] = {}
+    most = BABINGTON_SMITH.ceiling
     for pair, value in entries:
         if not (isinstance(pair, tuple) and len(pair) == 2 and pair[0] != pair[1]):
             raise ValueError(f"Each key of log_odds must be a pair of different items, like ('A', 'B'); got {pair!r}.")
         if not (isinstance(value, Real) and abs(float(value)) <= most):
             raise ValueError(f"log_odds needs numbers from -{most:g} to {most:g}; {pair!r} has {value!r}.")
-        if abs(given.get(pair[::-1], -value) + value) > 1e-9:
+        if abs(given.get(pair[::-1], -float(value)) + float(value)) > 1e-9:
             raise ValueError(f"{pair!r} has the log odds {value}, so its reverse cannot have {given[pair[::-1]]}.")
         given[pair] = float(value)
     return given

@@ -107,7 +107,7 @@ def _find_peak(means: Floats, peak: Floats, pull: Floats, sizes: Ints) -> None:
     for k in range(len(means)):
         pull[k + 1] = max(pull[k] + means[k] - peak[k], 0.0)
 
-# %% ../../nbs/internals/models/thurstone.ipynb #c0471581
+# %% ../../nbs/internals/models/thurstone.ipynb #f2cd0c2b
 _DEPTH = 20.0  # a window leaves out a probability of about exp(-20) at most
 
 
@@ -127,8 +127,10 @@ def _find_ends(peak: Floats, pull: Floats, side: int, log_ways: Floats, ends: Fl
 def _lay_panels(peak: Floats, pull: Floats, n_blank: int, log_factorials: Floats) -> tuple[float, Ints, Ints]:
     "The panels' width, and where each ranked item's window starts and stops. Panel 0 is centred on the lowest peak."
     n, q = len(peak), len(peak) - n_blank
-    crowding = 0.45 * q + 1.3 * math.sqrt(q) * math.log(n / q)
-    width, log_ways = 3.8 / math.sqrt(pull.max() ** 2 + crowding**2 + 0.8 * q), np.empty(n + 1)
+    crowding, hardest = 0.45 * q + max(1.3 * math.sqrt(q), 0.55 * q) * math.log(n / q), 0.0
+    for k in range(n):
+        hardest = max(hardest, pull[k])
+    width, log_ways = 3.8 / math.sqrt(hardest**2 + crowding**2 + 0.8 * q), np.empty(n + 1)
     for k in range(n + 1):
         log_ways[k] = log_factorials[n] - log_factorials[k] - log_factorials[n - k]
     ends, panels = np.empty((2, q)), np.empty((2, q), np.int64)
@@ -139,7 +141,7 @@ def _lay_panels(peak: Floats, pull: Floats, n_blank: int, log_factorials: Floats
         panels[1, k] = round((ends[1, k] - peak[n_blank]) / width) + 1
     return width, panels[0], panels[1]
 
-# %% ../../nbs/internals/models/thurstone.ipynb #b25e853d
+# %% ../../nbs/internals/models/thurstone.ipynb #e8510daa
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)
 
 
@@ -173,12 +175,12 @@ def _times_cdf(target: Floats, density: Floats, start: float, excess: float, wid
     so_far = (
         math.exp(_log_normal_cdf(start - width / 2 - excess) - excess * (start - excess / 2)) * _ROOT_TWO_PI / width
     )
-    return _times_integral(target, density, 0, so_far, math.exp(-excess * width), scale)
+    return _times_integral(target, density, np.int64(0), so_far, math.exp(-excess * width), scale)
 
 
 _OUT_OF_REACH = 9.0  # a blank item whose mean is this far under a window is sure to be under it
 
-# %% ../../nbs/internals/models/thurstone.ipynb #4172a9a0
+# %% ../../nbs/internals/models/thurstone.ipynb #b6a4ac96
 @kernel
 def _chain(means: Floats, n_blank: int, log_factorials: Floats, slopes: Floats) -> tuple[float, Floats, float, float]:
     """The log probability that the utilities rise, apart from those of the first `n_blank` items, which are lowest.
@@ -199,8 +201,10 @@ def _chain(means: Floats, n_blank: int, log_factorials: Floats, slopes: Floats) 
         _fill_density(upward[at[k] : at[k + 1]], peak[n_blank] + first[k] * width - peak[i], means[i] - peak[i], width)
         decays[k] = math.exp(-pull[i] * width)
     log, mass, density = 0.0, 1.0, np.empty((at[1], _NODES))
-    blanks = range(np.searchsorted(means[:n_blank], center - width / 2 - _OUT_OF_REACH), n_blank)
-    for i in blanks:
+    n_out_of_reach = 0
+    for i in range(n_blank):
+        n_out_of_reach += means[i] < center - width / 2 - _OUT_OF_REACH
+    for i in range(n_out_of_reach, n_blank):
         log += math.log(step * mass)
         mass = _times_cdf(upward[: at[1]], density, center - peak[i], means[i] - peak[i], width, 1 / mass)
     downward = upward.copy() if len(slopes) else upward
@@ -224,11 +228,12 @@ def _chain(means: Floats, n_blank: int, log_factorials: Floats, slopes: Floats) 
             slopes[n_blank + k - 1] -= flux
             ratio *= mass / masses[k]
             mass = _times_integral(under[::-1, ::-1], own[::-1, ::-1], stop[k] - stop[k - 1], 0.0, decays[k], 1 / mass)
-        cdf = np.empty_like(density)
-        for i in blanks:
-            cdf[:] = 1.0
+        for i in range(n_out_of_reach, n_blank):
+            cdf = np.ones(density.shape)
             _times_cdf(cdf, density, center - peak[i], means[i] - peak[i], width, width)
-            density /= cdf
+            for panel in range(len(cdf)):
+                for j in range(_NODES):
+                    density[panel, j] /= cdf[panel, j]
             flux = _overlap(downward[: at[1]], density) / mass
             slopes[n_blank] += flux
             slopes[i] -= flux
@@ -239,7 +244,7 @@ def _chain(means: Floats, n_blank: int, log_factorials: Floats, slopes: Floats) 
 def _log_factorials(t: int) -> Floats:
     return read_only(scipy.special.gammaln(np.arange(t + 1) + 1.0))
 
-# %% ../../nbs/internals/models/thurstone.ipynb #81d38bf4
+# %% ../../nbs/internals/models/thurstone.ipynb #b0c9b544
 @inner_kernel
 def _duel(lead: float, slopes: Floats) -> float:
     "The log probability that the second of two items wins, if its mean has this `lead`. Adds the gradient to `slopes`."
@@ -268,31 +273,31 @@ def _orderings(
     """
     t = means.shape[1]
     logs, blank = np.zeros(len(unseen)), np.ones(t, np.bool_)
-    chain, in_order, slopes = np.empty(t, np.int64), np.empty(t), np.empty(t if len(weights) else 0)
+    chain, in_order, slopes = np.empty(t, np.int64), np.empty(t), np.zeros(t if len(weights) else 0)
     for row in range(len(unseen)):
-        own, into, n_blank = min(row, len(means) - 1), min(row, len(gradients) - 1), 0
+        own, into = min(row, len(means) - 1), min(row, len(gradients) - 1)
         first, q = starts[row], starts[row + 1] - starts[row]
-        if q < t and not unseen[row]:
+        n, n_blank = q if unseen[row] else t, 0
+        if q < n:
             for k in range(q):
                 blank[items[first + k]] = False
             for i in rising[own]:
                 chain[n_blank] = i
                 n_blank, blank[i] = n_blank + blank[i], True
-        n = n_blank + q
         for k in range(q):
             chain[n - 1 - k] = items[first + k]
         for k in range(n):
             in_order[k] = means[own, chain[k]]
-        slopes[:n] = 0.0
         if q and n == 2:
             logs[row] = _duel(in_order[1] - in_order[0], slopes)
         elif q and n > 2:
-            logs[row] = _chain(in_order[:n], n_blank, log_factorials, slopes)[0]
+            logs[row] = _chain(in_order[:n], n - q, log_factorials, slopes)[0]
         for k in range(n if len(weights) else 0):
             gradients[into, chain[k]] -= weights[row] * slopes[k]
+            slopes[k] = 0.0
     return logs
 
-# %% ../../nbs/internals/models/thurstone.ipynb #a0c77d82
+# %% ../../nbs/internals/models/thurstone.ipynb #abd4567a
 MAX_RANKED = 500
 _REACH = 8.5  # a standard normal is further from 0 with a probability of 1e-17
 
@@ -327,7 +332,7 @@ class ThurstoneFamily(UtilityFamily):
         information = 0.8 * (1 - 1 / n) + 1.15 * np.log(n / q)  # roughly, on each item that a row ranks
         little = weights.mean() / 10
         values = scipy.special.ndtri((losses + little) / (wins + losses + 2 * little))
-        values *= np.sqrt((2 + min(values.var(), 1)) / max(weights @ information / 0.8, 1))
+        values *= np.sqrt((2 + min(values.var(), 1)) / max(float(weights @ information) / 0.8, 1))
         if t > MAX_DENSE_PARAMETERS:
             return Component(values.argsort(kind="stable"), values)
         curvature = np.bincount(rows.items, (weights * information)[row], t) + little
