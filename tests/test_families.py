@@ -13,6 +13,7 @@ import rankbook as rb
 from rankbook.likelihood.observed import Observed
 from rankbook.mle.em import EM
 from rankbook.models.catalog import FAMILIES
+from rankbook.models.scores import ScoreFamily
 from rankbook.numerics.listing import all_rankings
 
 GOALS = rb.datasets.political_goals()
@@ -97,7 +98,7 @@ def test_groups_without_modal_rankings_come_apart(size):
 
 def some_component(family, rng):
     values = family.initial(5) * rng.uniform(0.5, 1.5) + rng.uniform(0.1, 0.5, len(family.initial(5)))
-    return rb.Component(rng.permutation(5) if family.modal else values.argsort(), values)
+    return rb.Component(values.argsort() if isinstance(family, ScoreFamily) else rng.permutation(5), values)
 
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)

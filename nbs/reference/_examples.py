@@ -298,6 +298,7 @@ family = Favourite().for_items(items)
 rows, weights = Rows.of_complete(np.array([[1, 2, 3], [2, 1, 3]])), np.array([3.0, 1.0])
 
 family.check_size(t)
+print(family.columns_to_fit(items, by_mean_rank=np.arange(t)), family.for_rows(rows, items))
 print(family.kinds(t), family.bounds(t), family.n_parameters(t), family.parameter_range("λ"))
 print(family.sampled(t), family.approximations(t), family.unimodal(t), family.work(rows))
 
@@ -309,6 +310,7 @@ better = family.refine(family.m_step(start, statistics), statistics, n_judges=4)
 
 print(family.parameters(better, items), family.tidy(better.values), list(family.limits(better, items)))
 print(family.permute(better, np.array([2, 1, 0])), family.from_dict(family.to_dict(better)))
+print(family.likeliest(better), family.ties(better))
 print(family.log_normalizer(better), family.accuracy(better), family.rank_probabilities(better))
 print(family.sample(better, 2, np.random.default_rng(0)), family.completed(better, rows[:1]))
 

@@ -253,7 +253,7 @@ class BabingtonSmithFamily(PairFamily):
 
 BABINGTON_SMITH = BabingtonSmithFamily()
 
-# %% ../../nbs/internals/models/babington_smith.ipynb #d9608c92
+# %% ../../nbs/internals/models/babington_smith.ipynb #f2966c74
 class BabingtonSmith(Member):
     """Each pair is decided by itself, and the judge starts again unless the decisions fit a ranking.
 
@@ -275,7 +275,8 @@ class BabingtonSmith(Member):
     def log_odds(self) -> pd.DataFrame:
         """The log odds that the row's item comes before the column's, when the two are side by side.
 
-        In a fit they are infinite for a pair that every judge orders alike, and NaN for one that no judge compared.
+        In a fit they may be infinite, as for a pair that all the complete rankings order alike. They are NaN for a pair
+        that no judge compared.
         """
         back, items = alphabetical(self.items).argsort(), pd.Index(self.items, tupleize_cols=False)
         return pd.DataFrame(as_table(self.parameters.to_numpy())[np.ix_(back, back)], items, items)
