@@ -109,14 +109,6 @@ def test_row_gradients_match_the_m_steps_gradient_for_that_row(family, rows):
     assert np.allclose(observed.row_gradients(component), [-loss(component.values)[1] for loss in alone], atol=1e-7)
 
 
-@pytest.mark.parametrize("family", [*FAMILIES.values(), Footrule()], ids=[*FAMILIES, "own"])
-def test_each_row_may_have_its_own_values(family):
-    rng, rows = np.random.default_rng(1), all_rankings(5)[::29]
-    order, sets = rng.permutation(5), np.array([some_component(family, rng).values for _ in range(3)])[[2, 0, 2, 1, 0]]
-    one_by_one = [family.row_gradients(rb.Component(order, values), rows[[n]])[0] for n, values in enumerate(sets)]
-    assert np.allclose(family.row_gradients(rb.Component(order, sets), rows), one_by_one)
-
-
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
 def test_a_component_survives_json_and_a_change_of_columns(family):
     component, rows, columns = (

@@ -332,3 +332,8 @@ def test_a_fit_to_rows_of_every_kind_equals_a_general_optimizer(family):
 def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_first_choices_alone_cannot_settle_every_pair():
+    with pytest.raises(ValueError, match="each named one item"):
+        rb.fit(rb.datasets.political_goals().top(1), "babington-smith")

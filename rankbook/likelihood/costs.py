@@ -82,7 +82,7 @@ class PairFamily(CostFamily):
             return pair_table(rows.by_item, weights)
         return lattice.sweep(*self.costs(component), rows, weights).before
 
-# %% ../../nbs/internals/likelihood/costs.ipynb #ef7ab2a6
+# %% ../../nbs/internals/likelihood/costs.ipynb #6b7e216b
 class RankCostFamily(CostFamily):
     "A family with costs on ranks alone, which therefore reaches past the lattice."
 
@@ -109,10 +109,10 @@ class RankCostFamily(CostFamily):
             return self.complete_statistics(rows, weights)
         return self.from_table(lattice.sweep(*self.costs(component), rows, weights).at_rank)
 
-    def _row_gradients(self, component: Component, rows: Rows) -> Floats:
+    def row_gradients(self, component: Component, rows: Rows) -> Floats:
         if rows.all_complete:
             return self.cached_moments(component.values, rows.t)[1] - self.features(component, rows.ranks)
-        return super()._row_gradients(component, rows)
+        return super().row_gradients(component, rows)
 
     def sampled(self, t: int) -> bool:
         return t > lattice.MAX_ITEMS

@@ -166,7 +166,7 @@ def fixed_bounds(family: Parameters, t: int) -> tuple[Floats, Floats]:
     "A family's bounds as arrays. They are worked out only once for a family that cannot change."
     return (_bounds if isinstance(family, Frozen) else _bounds.__wrapped__)(family.bounds, t)
 
-# %% ../../nbs/internals/likelihood/family.ipynb #141b04f7
+# %% ../../nbs/internals/likelihood/family.ipynb #869c2486
 def gradients_by_differences(family: Parameters, logpmf: Callable[[Component], Floats], component: Component) -> Floats:
     "The gradient of each value of `logpmf` in the component's values."
     order, values, _ = component
@@ -205,16 +205,7 @@ class MStep(Parameters, Protocol):
         return Component(self.reorder(Component(order, step.x), statistics), step.x, step.curvature)
 
     def row_gradients(self, component: Component, rows: Rows) -> Floats:
-        "The gradient of each row's log probability in the values. Those may be a matrix, with a set for each row."
-        if component.values.ndim == 1:
-            return self._row_gradients(component, rows)
-        distinct, which, sizes = np.unique(component.values, axis=0, return_inverse=True, return_counts=True)
-        gradients = np.empty(component.values.shape)
-        for values, own in zip(distinct, np.split(which.ravel().argsort(), sizes.cumsum()), strict=False):
-            gradients[own] = self._row_gradients(Component(component.order, values), rows[own])
-        return gradients
-
-    def _row_gradients(self, component: Component, rows: Rows) -> Floats:
+        "The gradient of each row's log probability in the values."
         return gradients_by_differences(self, lambda moved: self.logpmf(moved, rows), component)
 
 # %% ../../nbs/internals/likelihood/family.ipynb #4455d54f

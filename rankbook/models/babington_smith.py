@@ -118,7 +118,7 @@ def table_along(pair: Floats, direction: Floats) -> Floats:
     rise = up.log_weights[0] - down.log_weights[0]
     return (up.before - down.before + rise * (up.before + down.before) / 2) / (2 * step)
 
-# %% ../../nbs/internals/models/babington_smith.ipynb #ba89a729
+# %% ../../nbs/internals/models/babington_smith.ipynb #004d5ecf
 _SAME_COST = 1e-4  # about the precision of the optimiser
 
 
@@ -135,6 +135,11 @@ class BabingtonSmithFamily(PairFamily):
         return type(self)() if self.unknown else self
 
     def for_rows(self, rows: Rows, items: Sequence[Hashable]) -> Self:
+        if rows.t > 2 and rows.n_ranked.max() < 2:
+            raise ValueError(
+                "These judges each named one item, which cannot settle Babington Smith's odds for every pair. Use a "
+                'family with one score for each item, such as "plackett-luce".'
+            )
         if rows.all_complete or (compared := compared_pairs(rows)).all():
             return self
         return type(self)(compared, [name for name, met in zip(pair_names(items), compared, strict=True) if not met])
@@ -193,7 +198,7 @@ class BabingtonSmithFamily(PairFamily):
 
         return loss
 
-    def _row_gradients(self, component: Component, rows: Rows) -> Floats:
+    def row_gradients(self, component: Component, rows: Rows) -> Floats:
         first, second = pairs_of(rows.t)
         expected = model_sums(component.values, rows.t).before[first, second]
         gradients = (rows.ranks[:, first] < rows.ranks[:, second]) - expected
