@@ -71,7 +71,7 @@ def chance_of_repeating(rows: Rows) -> Floats:
     chance = np.exp(scipy.special.gammaln(seen - ranked + 1) - scipy.special.gammaln(seen + 1))
     return chance * rows.of_kind(Kind.COMPLETE, Kind.TOP_Q, Kind.SUBSET) * (ranked > 1)
 
-# %% ../../nbs/internals/data/description.ipynb #b6bb54c5
+# %% ../../nbs/internals/data/description.ipynb #d9f12760
 @dataclass(frozen=True, eq=False, repr=False)
 class Description(Report):
     """What a data set says before any model is fitted. `Rankings.describe` makes one.
@@ -147,12 +147,26 @@ class Description(Report):
             return np.full(self.data.n_items, np.nan)
         return np.where(np.isnan(self._mean_ranks), np.nan, mean_rank_errors(self.data, self._meetings))
 
+    @cached_property
+    def _degrees_of_freedom(self) -> Floats:
+        "Those of each item's standard error, which rests on the judges and clusters that saw the item."
+        sampling = self.data._sampling
+        if sampling.is_simple:
+            return np.maximum(self._totals.seen - 1, 1)
+        counts = sampling.counts * (sampling.weights > 0)
+        if self._meetings is None:
+            judges, of_design = counts.sum(), np.full(self.data.n_items, sampling.degrees_of_freedom())
+        else:
+            rows, inverse = self.data.rows.distinct()
+            seen = seen_cells(rows)
+            judges = np.bincount(inverse, counts) @ seen
+            of_design = np.array([sampling.degrees_of_freedom(1.0 * own[inverse]) for own in seen.T])
+        return 1 / (1 / of_design + 1 / np.maximum(judges - 1, 1))
+
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
         "Each item's mean rank as `estimate`, with its `standard_error` and its `lower` and `upper` limits."
         sampling, means, t = self.data._sampling, self._mean_ranks, self.data.n_items
-        judges = np.maximum(self._totals.seen - 1, 1)
-        df = 1 / (1 / sampling.degrees_of_freedom() + 1 / judges)
-        margins = scipy.special.stdtrit(df, tails(level)[1]) * self._errors
+        margins = scipy.special.stdtrit(self._degrees_of_freedom, tails(level)[1]) * self._errors
         margins[self._errors < 1e-9] = t * (1 - (1 - level) ** (1 / sampling.informants()))  # room for unseen dissent
         limits = {"lower": (means - margins).clip(1, t), "upper": (means + margins).clip(1, t)}
         return pd.DataFrame({"estimate": means, "standard_error": self._errors} | limits, self._items)
@@ -271,7 +285,7 @@ class Description(Report):
         data = self.data
         return [data._parts()[0], *data._design_notes, *_tables(self), *_findings(self), *_readings(data), *self.notes]
 
-# %% ../../nbs/internals/data/description.ipynb #8d0b6fb9
+# %% ../../nbs/internals/data/description.ipynb #220c6c1f
 def _tables(described: Description) -> list[str | pd.DataFrame]:
     summary, t = described.summary, described.data.n_items
     if t > 10:
@@ -344,6 +358,8 @@ def draw_notes(data: "Rankings") -> Iterator[str]:
 
 def _readings(data: "Rankings") -> Iterator[str]:
     rows = data.distinct.rows
+    if data.design and data.design.weights is not None:
+        yield f"The tables count judges by their survey weights, scaled to add up to {data.n_judges:,}."
     if ((data.rows.n_ranked < data.n_items) & ~data.rows.unseen & (data.counts > 0)).any():
         yield "Unranked items take the mean of the positions left over in the mean ranks, and no rank in the table."
     if rows.of_kind(Kind.TIES, Kind.SUBSET_WITH_TIES).any():

@@ -20,7 +20,7 @@ from ..numerics.frozen import read_only
 from ..numerics.runtime import Floats, Ints
 from ..numerics.sampling import Sampling
 
-# %% ../../nbs/internals/data/design.ipynb #8dce1a6b
+# %% ../../nbs/internals/data/design.ipynb #b210a8b2
 COLUMNS = {
     "weights": "design:weight",
     "clusters": "design:cluster",
@@ -66,6 +66,10 @@ class Design:
 
     def _sampling(self, counts: Ints) -> Sampling:
         sampling = Sampling.of(counts, self.weights, self.clusters, self.strata)
+        counting = np.flatnonzero(sampling.totals)
+        units = counting if sampling.clusters is None else sampling.clusters[counting]
+        if (units == units[0]).all() and (sampling.clusters is not None or counts[counting[0]] == 1):
+            return replace(sampling, sizes=np.ones(len(sampling.sizes)))
         if self.stratum_sizes is None:
             return sampling
         sizes = sampling.sizes.copy()
@@ -77,15 +81,29 @@ def design_in_words(design: Design, sampling: Sampling) -> str:
     "A sentence that says what the design has."
     parts = []
     if design.weights is not None:
-        parts.append(f"weights (effective size {sampling.effective_size:,.0f})")
+        unweighted = int(sampling.counts[design.weights == 0].sum())
+        zeros = f"; 0 for {counted(unweighted, 'judge')}" if unweighted else ""
+        parts.append(f"weights (effective size {sampling.effective_size:,.0f}{zeros})")
     if design.clusters is not None:
         parts.append(counted(len(np.unique(design.clusters[sampling.counts > 0])), "cluster"))
     if design.strata is not None:
         parts.append("1 stratum" if len(sampling.sizes) == 1 else f"{len(sampling.sizes):,} strata")
     return f"Survey design: {', '.join(parts)}."
 
-# %% ../../nbs/internals/data/design.ipynb #bb758e25
+# %% ../../nbs/internals/data/design.ipynb #b9148abc
+def _with_decimal_points(given: pd.Series) -> pd.Series:
+    "The weights, with points for decimal commas. They are left alone if reading 1,250 as thousands would matter."
+    if given.dtype.kind != "O":
+        return given
+    texts = given.astype(object).map(str).str.strip()
+    has_comma = texts.str.fullmatch(r"[0-9]*,[0-9]+([eE][+-]?[0-9]+)?")
+    may_be_thousands = texts.str.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}")
+    is_clear = (has_comma & ~may_be_thousands).any() or has_comma.all()
+    return given.astype(object).mask(has_comma, texts.str.replace(",", ".").to_numpy()) if is_clear else given
+
+
 def _checked_weights(given: pd.Series) -> Floats:
+    given = _with_decimal_points(given)
     weights = pd.to_numeric(given.astype(object) if given.dtype.kind in "mM" else given, errors="coerce")
     weights = weights.to_numpy(float, na_value=np.nan)
     if not (valid := np.isfinite(weights) & (weights >= 0)).all():
@@ -96,9 +114,10 @@ def _checked_weights(given: pd.Series) -> Floats:
 
 
 def _codes(labels: pd.Series, part: str) -> Ints:
-    codes = pd.factorize(labels)[0]
-    if (codes < 0).any():
-        refuse(labels.index, codes.argmin(), f"the {part} is missing. Give every row one, or leave the row out.")
+    codes, names = pd.factorize(labels)
+    blank = np.flatnonzero([isinstance(name, str) and not name.strip() for name in names])
+    if (missing := np.isin(codes, [-1, *blank])).any():
+        refuse(labels.index, missing.argmax(), f"the {part} is missing. Give every row one, or leave the row out.")
     return codes
 
 
@@ -127,7 +146,7 @@ def checked_design(
         refuse(strata.index, lonely.argmax(), cause)
     return replace(design, stratum_sizes=sizes)
 
-# %% ../../nbs/internals/data/design.ipynb #c4e6487c
+# %% ../../nbs/internals/data/design.ipynb #9ead9a60
 def stored_design(judges: pd.DataFrame, counts: Ints, where: pd.Index) -> tuple[pd.DataFrame, Design | None]:
     "The judges' columns without those of a design, and that design. `where` names the rows in errors."
     stored = {part: judges[name].set_axis(where) for part, name in COLUMNS.items() if name in judges}
@@ -136,8 +155,13 @@ def stored_design(judges: pd.DataFrame, counts: Ints, where: pd.Index) -> tuple[
     return judges, None
 
 
-_WEIGHT_NAME = re.compile(r"weight|wgt|wght|(?<![a-z])wt|wt(?![a-z])|gewicht|poids|pondera|(?<![a-z])peso(?![a-z])")
-_UNIT_OF_MASS = re.compile(r"(?<![a-z])(kg|g|grams?|lbs?|pounds|body|birth)(?![a-z])|bodyweight|birthweight")
+_WEIGHT_NAME = re.compile(
+    r"weight|wgt|wght|(?<![a-z])wt|wt(?![a-z])|gewicht|poids|pondera|expansi[oó]n"
+    r"|(?<![a-z])(pw|gew|pond|peso|fexp|weging|vikt|vekt|waga|paino)(?![a-z])"
+)
+_OTHER_MEANING = re.compile(  # a mass, or willingness to pay
+    r"(?<![a-z])(kg|g|grams?|lbs?|pounds|body|birth|wtp)(?![a-z])|(body|birth|over|under)weight|weight ?(lift|loss)"
+)
 WEIGHT_HINT = "looks like a survey weight"
 
 
@@ -145,8 +169,11 @@ def weight_hints(judges: pd.DataFrame) -> list[str]:
     "A sentence for each column that may hold survey weights."
     hints = []
     for name, column in judges.items():
-        called_weight = _WEIGHT_NAME.search(fold(str(name))) and not _UNIT_OF_MASS.search(fold(str(name)))
-        if called_weight and column.dtype.kind in "iuf" and column.nunique() > 1 and column.min() >= 0:
+        if not _WEIGHT_NAME.search(fold(str(name))) or _OTHER_MEANING.search(fold(str(name))):
+            continue
+        texts = pd.Series(column.dropna().unique(), dtype=object).map(str)
+        numbers = pd.to_numeric(texts.replace(",", ".", regex=True), errors="coerce").dropna()
+        if len(numbers) > max(len(texts) / 2, 1) and numbers.min() >= 0:
             hints.append(
                 f"The column {name!r} {WEIGHT_HINT}. Every judge counts alike unless you call "
                 f"data.with_design(weights={name!r})."

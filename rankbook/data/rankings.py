@@ -38,7 +38,7 @@ from ..numerics.runtime import Bools, Floats, Ints
 from ..numerics.sampling import Sampling
 from ..numerics.sparse import SparseRows, cells_at, ranks_in_each_row
 
-# %% ../../nbs/internals/data/rankings.ipynb #812a629a
+# %% ../../nbs/internals/data/rankings.ipynb #406d3183
 class Distinct(NamedTuple):
     "The different rows that some judge gave, and how many judges gave each. Survey weights have a mean of 1 here."
 
@@ -410,13 +410,15 @@ class Rankings(Report):
             columns = pd.concat([self.group_labels(name) for name in by], axis=1)
             joined = columns.astype(object).map(str).agg(", ".join, axis=1).where(columns.notna().all(axis=1))
             return joined.rename(" and ".join(map(str, by)))
-        if isinstance(by, Hashable) and not isinstance(by, tuple):
+        if isinstance(by, Hashable) and not isinstance(by, tuple | range):
             if by not in self._judges.columns:
                 raise ValueError(
                     f"The judges have no column {by!r}; they have {list(self._judges.columns)}. data.judges is a "
                     "copy, so add a column with data = data.assign(name=values)."
                 )
             return self._judges[by].copy()
+        if getattr(by, "ndim", 1) > 1:
+            raise ValueError(f"{argument} takes names of the judges' columns, or one entry for each row; got a table.")
         labels = pd.Series(one_for_each_row(by, self.index, argument))
         return labels.set_axis(self.index)
 

@@ -65,7 +65,7 @@ def _table_of_workbook(content: bytes, sheet: str | None, header: int | None) ->
     tables[ranked[0]].log.notes.insert(0, f"Read the sheet {ranked[0]!r}, of {list(sheets)}.")
     return tables[ranked[0]]
 
-# %% ../../nbs/internals/data/reading.ipynb #6abd4473
+# %% ../../nbs/internals/data/reading.ipynb #dc07a0a7
 def _blanked(table: Table, blank: Any) -> Table:
     "The table with some texts emptied. A number also stands for its other spellings."
     marks = [tidy(mark) for mark in ([blank] if np.isscalar(blank) else blank)]
@@ -129,7 +129,7 @@ def _rankings(
     others = replace(rest, columns=[column for column in rest.columns if column not in (counted, meanings)])
     judges = judges_in(others, as_written).set_axis(labels if answered.all() else labels[answered])
     judges, design = stored_design(judges, counts, rest.where)
-    if design is None:
+    if design is None or design.weights is None:
         log.notes += weight_hints(judges)
     return Rankings(items, rows, counts, judges, tuple(log.notes), labels[~answered], tuple(log.changes), design)
 

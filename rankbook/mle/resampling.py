@@ -28,7 +28,7 @@ from ..numerics.runtime import Seed, parallel_map
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/resampling.ipynb #65e1bac8
+# %% ../../nbs/internals/mle/resampling.ipynb #4d5ba09a
 def align(model: Model, like: "Fit") -> Model:
     "The same model, with its groups in the order that best matches the groups of a fit."
     if not isinstance(model, Mixture):
@@ -157,7 +157,8 @@ class Bootstrap(Report):
         return pd.DataFrame({"group": likeliest, "stability": agree / len(self.models)})
 
     def _parts(self) -> list[str | pd.DataFrame]:
-        parts = [f"{len(self.models)} resamples of {self.fit.name}", self.ordering_stability, self.intervals()]
+        heading = f"{len(self.models)} resamples of {self.fit.name}"
+        parts = [heading, *self.fit.data._design_notes, self.ordering_stability, self.intervals()]
         if self.n_degenerate:
             parts.append(f"{self.n_degenerate} resamples were degenerate, with an infinite or unknown estimate.")
         if isinstance(self.fit.model, Mixture):

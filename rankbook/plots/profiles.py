@@ -53,7 +53,7 @@ def _groups(source: Any) -> list[_Group]:
         groups.append(_Group(part, share, f"{name} ({share:.0%})" if model is mixture else "all judges", style))
     return groups
 
-# %% ../../nbs/internals/plots/profiles.ipynb #9871e103
+# %% ../../nbs/internals/plots/profiles.ipynb #4777026d
 def _expected_ranks(groups: list[_Group], items: list[Hashable]) -> Floats:
     return np.array([group.model.rank_probabilities().reindex(items) for group in groups]) @ np.arange(
         1.0, len(items) + 1
@@ -69,9 +69,11 @@ def group_profiles(source: Any, ax: Axes | None = None, level: float = 0.95) -> 
         Of any family. A bootstrap adds a bar for the central range of its resamples.
     ax : matplotlib axes, optional
     level : float
-        The share of the resamples that a bar covers.
+        The share of the resamples that a bar covers. Few clusters or uneven survey weights raise it.
     """
-    resamples, tail = source.models if isinstance(source, Bootstrap) else (), tails(level)[0]
+    resamples = source.models if isinstance(source, Bootstrap) else ()
+    covered = source.fit.data._normal_level(level) if resamples else level
+    tail = tails(covered)[0]
     groups = _groups(source.fit if resamples else source)
     items, t = list(groups[0].model.items), len(groups[0].model.items)
     means = _expected_ranks(groups, items)
@@ -83,7 +85,10 @@ def group_profiles(source: Any, ax: Axes | None = None, level: float = 0.95) -> 
         found = np.array([_expected_ranks(_groups(model), items)[:, order] for model in resamples])
         for g, group in enumerate(groups):
             ax.hlines(heights[g], *np.quantile(found[:, g], [tail, 1 - tail], axis=0), color=group.style["color"])
-        ax.set_title(f"Bars cover {100 * level:g}% of {len(resamples):,} resamples", fontsize="medium")
+        title = f"Bars cover {100 * level:g}% of {len(resamples):,} resamples"
+        if covered > level:
+            title = f"{100 * level:g}% intervals from {len(resamples):,} resamples of the survey design"
+        ax.set_title(title, fontsize="medium")
     joined = t <= 20 and not resamples
     for group, ranks, height in zip(groups, means[:, order], heights, strict=True):
         line = "--" if isinstance(group.model, Uniform) else "-" if joined else ""
