@@ -441,3 +441,10 @@ def test_two_heavy_units_are_no_group_but_many_light_ones_are(part):
     of_two = best(2)
     assert of_two.groups == 1 and "one or two units" in str(of_two)
     assert best(5).groups == 2
+
+
+def test_weights_that_could_be_matched_in_two_ways_are_refused():
+    data, weights = rb.Rankings.from_orderings(["AB", "BA", "AB"]), pd.Series([3.0, 1.0, 2.0]).sort_values()
+    with pytest.raises(ValueError, match="weights has the rows' numbers in another order"):
+        data.with_design(weights)
+    assert data.with_design(weights.sort_index()).design.weights.tolist() == [3, 1, 2]

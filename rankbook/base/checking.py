@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['MAX_ITEMS', 'MAX_TABULATED_ITEMS', 'row_name', 'refuse', 'check_items', 'check_item_limit', 'match_items', 'Log',
-           'one_for_each_row', 'clean_counts', 'as_pandas', 'whole_number', 'tails', 'check_weights', 'check_scores']
+           'one_for_each_row', 'refuse_shuffled', 'clean_counts', 'as_pandas', 'whole_number', 'tails', 'check_weights',
+           'check_scores']
 
 # %% ../../nbs/internals/base/checking.ipynb #f0a79e06
 from collections import Counter
@@ -83,7 +84,7 @@ class Log:
     def add_skipped(self, index: pd.Index, which: Any) -> None:
         self.add("nothing ranked", "Skipped {rows} with nothing ranked", index, which)
 
-# %% ../../nbs/internals/base/checking.ipynb #9cdc6a73
+# %% ../../nbs/internals/base/checking.ipynb #50b3ae2f
 def one_for_each_row(values: Any, index: pd.Index, name: str) -> Any:
     "Check that `values` has an entry for each row, and put them in the rows' order."
     if not hasattr(values, "__len__") or isinstance(values, str) or len(values) != len(index):
@@ -93,6 +94,16 @@ def one_for_each_row(values: Any, index: pd.Index, name: str) -> Any:
     if labelled and index.is_unique and index.isin(values.index).all():
         return values.loc[index]
     return values
+
+
+def refuse_shuffled(values: Any, index: pd.Index, name: str) -> None:
+    "Refuse a pandas object that has the rows' numbers in another order, and so could be matched in two ways."
+    numbered = isinstance(values, pd.Series | pd.DataFrame) and index.equals(pd.RangeIndex(len(values)))
+    if numbered and not values.index.equals(index) and index.isin(values.index).all():
+        raise ValueError(
+            f"{name} has the rows' numbers in another order. To match by those numbers, call .sort_index() on it "
+            "first; to match by position, .reset_index(drop=True)."
+        )
 
 
 def clean_counts(counts: Any, index: pd.Index) -> Ints:

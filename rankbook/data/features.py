@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Features']
 
-# %% ../../nbs/internals/data/features.ipynb #7248d2d6
+# %% ../../nbs/internals/data/features.ipynb #2cbe5ce3
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..base.checking import as_pandas, check_items, one_for_each_row, refuse
+from ..base.checking import as_pandas, check_items, one_for_each_row, refuse, refuse_shuffled
 from ..base.display import label_index, shorten
 from .covariates import INTERCEPT, Covariates
 from ..numerics.runtime import Floats, Ints
 
-# %% ../../nbs/internals/data/features.ipynb #3ff860e0
+# %% ../../nbs/internals/data/features.ipynb #ecfcaa99
 def _of_items(table: pd.DataFrame, items: Sequence[Hashable], what: str) -> pd.DataFrame:
     "The rows of a table that is indexed by item, in the order of `items`."
     if table.index.has_duplicates:
@@ -44,6 +44,7 @@ def _numbers(name: Hashable, given: Any, items: Sequence[Hashable], index: pd.In
     if isinstance(given, pd.Series | Mapping):
         table = _item_table(pd.Series(given).to_frame(name), items).T
     elif isinstance(given, pd.DataFrame):
+        refuse_shuffled(given, index, what)
         by_label = given.index.is_unique and index.is_unique and index.isin(given.index).all()
         table = _of_items((given.loc[index] if by_label else one_for_each_row(given, index, what)).T, items, what).T
     elif np.shape(given) == (len(index), len(items)):

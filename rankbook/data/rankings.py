@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Distinct', 'Rankings', 'check_rankings', 'refuse_design']
 
-# %% ../../nbs/internals/data/rankings.ipynb #fc294750
+# %% ../../nbs/internals/data/rankings.ipynb #f7c73d85
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -23,6 +23,7 @@ from rankbook.base.checking import (
     match_items,
     one_for_each_row,
     refuse,
+    refuse_shuffled,
     tails,
 )
 from ..base.display import Report, label_index, shorten
@@ -38,7 +39,7 @@ from ..numerics.runtime import Bools, Floats, Ints
 from ..numerics.sampling import Sampling
 from ..numerics.sparse import SparseRows, cells_at, ranks_in_each_row
 
-# %% ../../nbs/internals/data/rankings.ipynb #406d3183
+# %% ../../nbs/internals/data/rankings.ipynb #50133752
 class Distinct(NamedTuple):
     "The different rows that some judge gave, and how many judges gave each. Survey weights have a mean of 1 here."
 
@@ -319,6 +320,8 @@ class Rankings(Report):
             The parts of the population that were sampled separately. Each needs two or more clusters or judges.
         """
         given = {"weights": weights, "clusters": clusters, "strata": strata}
+        for part, by in given.items():
+            refuse_shuffled(by, self.index, part)
         columns = {part: self._labels(by, part) for part, by in given.items() if by is not None}
         notes = [note for note in self.notes if weights is None or WEIGHT_HINT not in note]
         lost = [

@@ -101,10 +101,11 @@ def _named_question(columns: Sequence[Column], block: Block) -> Question:
         return _question(columns, block.columns, Standing.SURE)
     return _question(columns, block.columns, Standing.LIKELY, _RATINGS)
 
-# %% ../../nbs/internals/io/item_columns.ipynb #9e147792
+# %% ../../nbs/internals/io/item_columns.ipynb #f25447e1
 _BOOKKEEPING = (
     "id|no|number|index|row|record|status|finished|progress|complete|completed|duration|wave|version|batch|page|seed|"
-    "weight|precinct|email|e mail|name|address|comments?|notes?|reference|custom data|unnamed"
+    "weight|wt|wgt|wght|precinct|email|e mail|name|address|comments?|notes?|reference|"
+    "custom data|unnamed"
 )
 _UNCLEAR_ENDS = "the rows are rankings with or without {}"
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ITEMS_IN_DEPTH', 'MAX_MEMBERSHIP_COEFFICIENTS', 'Summary', 'Fit', 'fit', 'maximize']
 
-# %% ../../nbs/internals/mle/fitting.ipynb #9febcd7c
+# %% ../../nbs/internals/mle/fitting.ipynb #ca08c1ca
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +25,7 @@ from ..likelihood.family import Component, Family, Limit, fixed_bounds
 from .contrasts import contrast
 from .correction import improve_modal_orders
 from .goodness import GoodnessOfFit, goodness_of_fit
-from .inference import bic
+from .inference import bic, design_notes
 from .membership import Membership
 from .neighborhood import Neighborhood
 from .problem import Edge, Problem, largest_first, log_likelihood, refine, settle_on_edges
@@ -40,7 +40,7 @@ from ..models.model import Model, as_mixture, group_tables, members_of
 from ..models.scores import ScoreFamily
 from ..numerics.runtime import Floats, Seed
 
-# %% ../../nbs/internals/mle/fitting.ipynb #f2d5a768
+# %% ../../nbs/internals/mle/fitting.ipynb #a2d674e0
 MAX_ITEMS_IN_DEPTH = 1000  # past this, a fit has one group and gives its estimates alone
 MAX_MEMBERSHIP_COEFFICIENTS = 300
 
@@ -205,7 +205,7 @@ class Fit(Report):
     @property
     def notes(self) -> tuple[str, ...]:
         "What a reader of the estimates should know."
-        notes = [*self.data._design_notes, *self._selection_notes, *_boundary_notes(self)]
+        notes = [*design_notes(self), *self._selection_notes, *_boundary_notes(self)]
         if self.membership:
             notes += self.membership._notes
         if not self.converged:

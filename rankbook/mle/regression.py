@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PREDICTIONS', 'MAX_COEFFICIENTS', 'Regression', 'regress']
 
-# %% ../../nbs/internals/mle/regression.ipynb #f229ce04
+# %% ../../nbs/internals/mle/regression.ipynb #255cac03
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,13 +22,13 @@ from ..data.features import Features
 from ..data.rank_scores import seen_cells
 from ..data.rankings import Rankings, check_rankings, refuse_design
 from .effects import effects, in_blocks
-from .inference import bic, interval_table, table_of_tests, term_influence, term_test
+from .inference import bic, design_notes, interval_table, table_of_tests, term_influence, term_test
 from .situations import Situations
 from .solving import Solution, solve
 from ..models.likings import LIKING_MODELS
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/mle/regression.ipynb #28be69b8
+# %% ../../nbs/internals/mle/regression.ipynb #14ed42a5
 _MOST_ROWS_SHOWN = 25
 PREDICTIONS = ("rank", "first", "liking")
 
@@ -224,7 +224,7 @@ class Regression(Report):
         parts: list[str | pd.DataFrame] = [
             f"{self.family} regression on {self.formula}, fitted to {self.data.n_judges:,} judges: "
             f"log-likelihood {self.log_likelihood:.3f} (exact), {size}",
-            *self.data._design_notes,
+            *design_notes(self),
             "Tests that each term has no effect, given the others:",
             self.tests,
         ]

@@ -99,7 +99,7 @@ def tied_scores(values: Floats) -> Ints:
     labels[order[1:]] = (np.diff(values[order]) > _SAME_SCORE).cumsum()
     return labels
 
-# %% ../../nbs/internals/models/scores.ipynb #f6aee96e
+# %% ../../nbs/internals/models/scores.ipynb #97c6e71a
 class WeightedRows(NamedTuple):
     "Rows and their weights, with the loss and its gradient at the latest values."
 
@@ -114,10 +114,7 @@ class UtilityFamily(ScoreFamily):
     max_items = MAX_ITEMS
 
     def evaluate(self, values: Floats, rows: Rows, weights: Floats, n_gradients: int) -> tuple[Floats, Floats]:
-        """Each row's log probability, and no gradient, one for their weighted total, or one for each row.
-
-        `values` may be a matrix, with a set for each row.
-        """
+        "Each row's log probability, and no gradient, one for their weighted total, or one for each row."
         raise NotImplementedError
 
     def kinds(self, t: int) -> Sequence[Kind]:

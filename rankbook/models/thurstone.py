@@ -244,7 +244,7 @@ def _chain(means: Floats, n_blank: int, log_factorials: Floats, slopes: Floats) 
 def _log_factorials(t: int) -> Floats:
     return read_only(scipy.special.gammaln(np.arange(t + 1) + 1.0))
 
-# %% ../../nbs/internals/models/thurstone.ipynb #b0c9b544
+# %% ../../nbs/internals/models/thurstone.ipynb #ad390344
 @inner_kernel
 def _duel(lead: float, slopes: Floats) -> float:
     "The log probability that the second of two items wins, if its mean has this `lead`. Adds the gradient to `slopes`."
@@ -269,25 +269,25 @@ def _orderings(
 ) -> Floats:
     """Each row's log probability. With `weights`, its gradient in minus the means is added to `gradients`.
 
-    `means`, their order `rising` and `gradients` each have one row for all the rankings, or one for each.
+    `rising` is the order of the `means`. `gradients` has one row for all the rankings, or one for each.
     """
-    t = means.shape[1]
+    t = len(means)
     logs, blank = np.zeros(len(unseen)), np.ones(t, np.bool_)
     chain, in_order, slopes = np.empty(t, np.int64), np.empty(t), np.zeros(t if len(weights) else 0)
     for row in range(len(unseen)):
-        own, into = min(row, len(means) - 1), min(row, len(gradients) - 1)
+        into = min(row, len(gradients) - 1)
         first, q = starts[row], starts[row + 1] - starts[row]
         n, n_blank = q if unseen[row] else t, 0
         if q < n:
             for k in range(q):
                 blank[items[first + k]] = False
-            for i in rising[own]:
+            for i in rising:
                 chain[n_blank] = i
                 n_blank, blank[i] = n_blank + blank[i], True
         for k in range(q):
             chain[n - 1 - k] = items[first + k]
         for k in range(n):
-            in_order[k] = means[own, chain[k]]
+            in_order[k] = means[chain[k]]
         if q and n == 2:
             logs[row] = _duel(in_order[1] - in_order[0], slopes)
         elif q and n > 2:
@@ -297,7 +297,7 @@ def _orderings(
             slopes[k] = 0.0
     return logs
 
-# %% ../../nbs/internals/models/thurstone.ipynb #abd4567a
+# %% ../../nbs/internals/models/thurstone.ipynb #ae0e4151
 MAX_RANKED = 500
 _REACH = 8.5  # a standard normal is further from 0 with a probability of 1e-17
 
@@ -318,7 +318,7 @@ class ThurstoneFamily(UtilityFamily):
     name, most_ranked, ceiling, widening, row_error = "thurstone", MAX_RANKED, 150.0, 9.0, 1e-9
 
     def evaluate(self, values: Floats, rows: Rows, weights: Floats, n_gradients: int) -> tuple[Floats, Floats]:
-        means, gradients = -values.reshape(-1, rows.t), np.zeros((n_gradients, rows.t))
+        means, gradients = -values, np.zeros((n_gradients, rows.t))
         arguments = rows.starts, rows.items, rows.unseen, weights, gradients, _log_factorials(rows.t)
         return _orderings(means, means.argsort(), *arguments), gradients
 
