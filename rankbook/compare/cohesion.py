@@ -23,7 +23,7 @@ def cohesion_and_variance(scores: Floats, counts: Floats) -> tuple[Floats, Float
     squares = (counts * (with_others - cohesion[:, None]) ** 2).sum(axis=1)
     return cohesion, 4 * (n - 1) / (n * (n - 2) ** 2) * squares
 
-# %% ../../nbs/internals/compare/cohesion.ipynb #169bd38a
+# %% ../../nbs/internals/compare/cohesion.ipynb #9ceae44c
 FEWEST_JUDGES = 3
 _RESAMPLES, _SMALL_GROUP, _MOST_POOLED = 1000, 300, 2000
 
@@ -50,7 +50,7 @@ def compare_cohesion(scores: Scores, level: float, rng: np.random.Generator) -> 
     estimates, variances = np.full((2, len(sizes)), np.nan)
     if not enough.any():
         return Cohesion(estimates, variances, variances[first])
-    values, pool = scores.values / np.sqrt(scores.unanimous), scores.counts.sum(axis=1).astype(float)
+    values, pool = scores.values / np.sqrt(scores.forms.unanimous), scores.counts.sum(axis=1).astype(float)
     estimates[enough], variances[enough] = cohesion_and_variance(values, scores.counts.T[enough].astype(float))
     if len(pool) > _MOST_POOLED:  # a sample of the judges shows the shape of the distribution just as well
         pool = rng.multinomial(_MOST_POOLED, pool / pool.sum()).astype(float)

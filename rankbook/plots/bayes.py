@@ -148,7 +148,7 @@ def posterior_plot(found: Posterior, ax: Axes | None = None, kind: str = "theta"
     }
     return figure_of_kind(kind, figures)(found, ax, **options)
 
-# %% ../../nbs/internals/plots/bayes.ipynb #c97108e9
+# %% ../../nbs/internals/plots/bayes.ipynb #533e59cc
 def _evidence_axes(ax: Axes | None) -> Axes:
     ax = axes_for(ax)
     ax.axhspan(-1, 1, color="0.92")
@@ -170,7 +170,7 @@ def _against_scale(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes
 
 
 def _against_kappa(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes:
-    ax, curve = _evidence_axes(ax), result.curve(**options)
+    curve, ax = result.curve(**options), _evidence_axes(ax)
     ax.errorbar(curve.index, curve["log10"], 2 * curve["error"], fmt=".-", color=COLORS[0], label="κ given")
     label = "κ integrated out, over its 95% interval" if result.kappa is None else f"κ = {result.kappa:g}"
     if result.method == "score":
@@ -182,7 +182,7 @@ def _against_kappa(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes
 
 
 def _against_prior(result: BayesFactor, ax: Axes | None, **options: Any) -> Axes:
-    ax, table = _evidence_axes(ax), result.sensitivity(**options)["log10"].unstack("b0")
+    table, ax = result.sensitivity(**options)["log10"].unstack("b0"), _evidence_axes(ax)
     for k, (rate, values) in enumerate(zip(table.columns.to_numpy(float), table.to_numpy().T, strict=True)):
         ax.plot(values, label=f"{result.prior.a0 / rate:g}", ms=5, **series_style(k))
     ax.set_xticks(range(len(table)), [f"{weight:g}" for weight in table.index])
@@ -208,7 +208,13 @@ def bayes_factor_plot(result: BayesFactor, ax: Axes | None = None, kind: str | N
     figures = {"scale": _against_scale, "kappa": _against_kappa, "prior": _against_prior}
     return figure_of_kind(kind or ("scale" if result.method == "score" else "kappa"), figures)(result, ax, **options)
 
-# %% ../../nbs/internals/plots/bayes.ipynb #d2a32df8
+# %% ../../nbs/internals/plots/bayes.ipynb #9f0fcf5f
+def _allowance(result: Comparison) -> str:
+    "A last line for an axis label, if the comparison allows for anything."
+    allows_for = result.bayes_factor._allows_for
+    return f"\nallowing for {plain(allows_for, 50)}" if allows_for else ""
+
+
 def _differences(result: Comparison, ax: Axes | None, top: int | None = None) -> Axes:
     table, names = result.differences[["difference", "lower", "upper"]], plain_names(result.groups, 16)
     t, pairs = len(result.mean_ranks), list(zip(*np.triu_indices(len(names), 1), strict=True))
@@ -219,7 +225,18 @@ def _differences(result: Comparison, ax: Axes | None, top: int | None = None) ->
     ax = _draw_intervals(tables, [f"{names[g]} − {names[h]}" for g, h in pairs], ax)
     first, second = [plain(name, 16) for name in result.groups] if len(pairs) == 1 else ["first", "second"]
     intervals = f"difference in mean rank, simultaneous {100 * result.level:g}% intervals"
-    ax.set_xlabel(f"← {first} ranks it higher      {second} ranks it higher →\n{intervals}")
+    ax.set_xlabel(f"← {first} ranks it higher      {second} ranks it higher →\n{intervals}{_allowance(result)}")
+    return ax
+
+
+def _mean_ranks(result: Comparison, ax: Axes | None, top: int | None = None) -> Axes:
+    table = result.mean_ranks
+    table = table.iloc[table.mean(axis=1).to_numpy().argsort()[: None if top is None else whole_number(top, "top")]]
+    ax, offsets = _item_axes(ax, table.index, table.shape[1])
+    for k, label in enumerate(plain_names(result.groups, 20)):
+        ax.plot(table.iloc[:, k], np.arange(len(table)) + offsets[k], ls="", ms=4.5, label=label, **series_style(k))
+    ax.set_xlabel(f"mean rank (1 is best){_allowance(result)}")
+    legend_beside(ax)
     return ax
 
 
@@ -231,18 +248,20 @@ def comparison_plot(result: Comparison, ax: Axes | None = None, kind: str | None
     ----------
     result : Comparison
     ax : matplotlib axes, optional
-    kind : "differences", "theta" or "boxes"
-        The differences in mean rank (the default up to four groups), or each group's θ as intervals or boxplots.
+    kind : "differences", "ranks", "theta" or "boxes"
+        The differences in mean rank (the default up to four groups), each group's mean ranks, or its θ as intervals
+        or boxplots. θ cannot allow for `adjust` or a survey design.
     **options
-        `top` keeps that many items: those that differ most, or for θ the most preferred.
+        `top` keeps that many items: those that differ most, or for the other kinds the most preferred.
     """
     figures: dict[str, Callable[..., Axes]] = {
         "differences": _differences,
+        "ranks": _mean_ranks,
         "theta": lambda result, ax, **options: theta_intervals(
             result.posteriors, ax, **{"level": result.level} | options
         ),
         "boxes": lambda result, ax, **options: theta_boxes(result.posteriors, ax, **options),
     }
-    return figure_of_kind(kind or ("differences" if len(result.groups) <= 4 else "theta"), figures)(
-        result, ax, **options
-    )
+    for_many = "ranks" if result.bayes_factor._allows_for else "theta"
+    kind = kind or ("differences" if len(result.groups) <= 4 else for_many)
+    return figure_of_kind(kind, figures)(result, ax, **options)
