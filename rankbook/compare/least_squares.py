@@ -5,21 +5,21 @@
 # %% auto #0
 __all__ = ['Fitted', 'LeastSquares', 'guarded', 'equal_means_test']
 
-# %% ../../nbs/internals/compare/least_squares.ipynb #9ede482c
+# %% ../../nbs/internals/compare/least_squares.ipynb #612547c6
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
 
 from .score_factor import ScoreStatistic
 from ..numerics.runtime import Floats, Ints
-from ..numerics.sampling import Sampling, totals_by, weighted_products
+from ..numerics.sampling import Sampling, weighted_products
 from ..numerics.sandwich import guarded_degrees_of_freedom, sandwich, working_test
 
-# %% ../../nbs/internals/compare/least_squares.ipynb #0302c00a
+# %% ../../nbs/internals/compare/least_squares.ipynb #a047715c
 _LEAST_SHOWN = 0.01
 
 
@@ -72,28 +72,16 @@ class LeastSquares:
         "The covariance of the groups' means, if every judge's error were independent with variance 1."
         return self._if_independent[: self.n_groups, : self.n_groups]
 
-    def _shown(self, sums: Floats, weighted_sums: Floats, variances: Floats) -> Floats:
-        "The share of each unit's variance that its residuals keep, from its sums of the columns."
-        change = np.vecdot(sums @ self._if_independent - 2 * weighted_sums @ self.inverse, sums)
-        return np.maximum(1 + change / np.maximum(variances, 1e-300), _LEAST_SHOWN)
-
-    def _shown_by_clusters(self, clusters: Ints, influence: Floats) -> Floats:
-        "For each row, the share that its cluster keeps of the variance that it adds to one estimate."
-        once, rows = self.sampling.totals * influence, np.arange(len(clusters))
-        twice = once * self.sampling.weights
-        sums, weighted_sums = (totals_by(clusters, weights, self._columns, rows) for weights in (once, twice))
-        return self._shown(sums, weighted_sums, np.bincount(clusters, twice * influence).astype(float))[clusters]
-
     @cached_property
     def corrected_influence(self) -> Floats:
         "The influence, scaled up for the variance that residuals hide."
         sampling, columns = self.sampling, self._columns
-        if sampling.clusters is None:
-            shown = self._shown(columns, sampling.weights[:, None] * columns, np.ones(len(columns)))[:, None]
-        else:
-            shown = np.transpose([self._shown_by_clusters(sampling.clusters, own) for own in self.influence.T])
-        allowed_for = 1 - 1 / sampling.sizes[sampling.strata, None]  # by the design's own n / (n - 1)
-        return self.influence * np.sqrt(np.maximum(allowed_for / shown, 1))
+        if sampling.clusters is not None:
+            return self.influence * (sampling.for_residuals(columns).weights / sampling.weights)[:, None]
+        change = columns @ self._if_independent - 2 * sampling.weights[:, None] * (columns @ self.inverse)
+        shown = np.maximum(1 + np.vecdot(change, columns), _LEAST_SHOWN)
+        allowed_for = 1 - 1 / sampling.sizes[sampling.strata]  # by the design's own n / (n - 1)
+        return self.influence * np.sqrt(np.maximum(allowed_for / shown, 1))[:, None]
 
     def fit(self, values: Floats) -> Fitted:
         "The fit to a table with a row for each row of the data."
@@ -129,7 +117,7 @@ def guarded(variances: Floats, model: Floats, informants: Floats) -> Floats:
     ones = np.eye(len(model))
     return model * sandwich(ones, np.diag(variances / model), informants).standard_errors(ones) ** 2
 
-# %% ../../nbs/internals/compare/least_squares.ipynb #5367ec80
+# %% ../../nbs/internals/compare/least_squares.ipynb #d342745e
 _RIDGE_JUDGES_FOR_EACH_ITEM = 10
 _SHAPE_JUDGES = 10
 _NO_SPREAD = 1e-10
@@ -164,7 +152,7 @@ def equal_means_test(
         return ScoreStatistic(0.0, k - 1, size)
 
     blocks = axes.T @ covariance.swapaxes(1, 2)[own] @ axes
-    model = np.kron(np.eye(k - 1), axes.T @ (fitted.within + between / (regression.residual_df + 1)) @ axes)
+    model: Any = np.kron(np.eye(k - 1), axes.T @ (fitted.within + between / (regression.residual_df + 1)) @ axes)
     robust = np.einsum("ag,bh,ghij->aibj", contrasts, contrasts, blocks, optimize=True).reshape(model.shape)
     chosen = np.eye(regression.n_groups)[list(members)]
     supports = [regression.support(one - chosen.mean(axis=0)) for one in chosen]
