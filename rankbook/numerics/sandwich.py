@@ -63,7 +63,7 @@ def within_clusters(informants: Floats, sampling: Sampling, influence: Any, inve
     clusters = squares.sum(axis=0) ** 2 / np.maximum((squares**2).sum(axis=0), 1e-300)
     return np.minimum(informants, _MODEL_JUDGES * np.maximum(clusters - 1, 0))
 
-# %% ../../nbs/internals/numerics/sandwich.ipynb #b66d3623
+# %% ../../nbs/internals/numerics/sandwich.ipynb #4392a713
 _CAUTION = 10
 
 
@@ -75,7 +75,7 @@ class WaldTest(NamedTuple):
     p_value: float
 
 
-def working_test(estimates: Floats, working: Floats, robust: Floats, df: float) -> WaldTest:
+def working_test(estimates: Floats, working: Floats, robust: Floats, df: float, caution: float = _CAUTION) -> WaldTest:
     "The test that all estimates are 0, from two covariances. The `robust` one has `df` degrees of freedom."
     variances, axes = np.linalg.eigh(working)
     free = variances > 1e-12 * variances[-1]
@@ -84,7 +84,7 @@ def working_test(estimates: Floats, working: Floats, robust: Floats, df: float) 
     if np.trace(ratios) <= 1e-12:  # no two units differ, so only the working covariance is left to go by
         return WaldTest(size, q, float(scipy.special.chdtrc(q, size)) if q else 1.0)
     df, d = min(df, 1e9), np.trace(ratios) ** 2 / (ratios**2).sum()
-    nu = df + _CAUTION
+    nu = df + caution
     d = np.clip(((nu + 1) * d - 2) / (nu - d), d, q) if d < nu else q
     f = size / np.trace(ratios)
     return WaldTest(float(q * f), q, float(scipy.special.fdtrc(d, d * df, f)))
