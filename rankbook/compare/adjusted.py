@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_MEANS', 'MAX_CELLS', 'MeanRanks', 'Adjusted']
 
-# %% ../../nbs/internals/compare/adjusted.ipynb #97aa7adf
+# %% ../../nbs/internals/compare/adjusted.ipynb #b69d8a06
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,6 +28,7 @@ from ..data.rankings import Rankings
 from ..numerics.meetings import count_meetings, linked_sets, nearest_mean_ranks, solve_meetings
 from ..numerics.rows import Rows
 from ..numerics.runtime import Bools, Floats, Ints
+from ..numerics.sampling import Sampling
 
 # %% ../../nbs/internals/compare/adjusted.ipynb #596c780d
 class MeanRanks(NamedTuple):
@@ -102,7 +103,14 @@ def _noise(regression: LeastSquares, within: Floats, meetings: Floats, seen: Flo
     noise = (informants * own + BORROWED_JUDGES * average) / (informants + BORROWED_JUDGES)
     return np.maximum(noise, np.minimum(regression.n_groups / n_meetings, _TOSS_UP)), steadied
 
-# %% ../../nbs/internals/compare/adjusted.ipynb #8fbe8c9f
+# %% ../../nbs/internals/compare/adjusted.ipynb #cc21a0b0
+def _jackknife_factor(sampling: Sampling, influence: Floats) -> float:
+    "How much more a mean over pairs moves when a judge or cluster is left out than its gradient says."
+    if sampling.clusters is None:
+        return 1 + 2 / max(sampling.informants(influence) - 2, 1)
+    return 1 + 1 / max(sampling.degrees_of_freedom(influence) - 1, 1)
+
+
 def _cohesion(scores: AdjustedScores, level: float) -> Cohesion:
     regression, sampling = scores.regression, scores.regression.sampling
     k, working, values = regression.n_groups, regression.working, scores.values / np.sqrt(scores.forms.unanimous)
@@ -111,8 +119,8 @@ def _cohesion(scores: AdjustedScores, level: float) -> Cohesion:
     estimates, moves = np.zeros(k), np.zeros((len(values), k))
     for g, influence in enumerate(regression.corrected_influence.T):
         errors = influence[:, None] * residuals + of_covariates
-        estimates[g], n = means[g] @ means[g] - sampling.variances(errors).sum(), sampling.informants(influence)
-        moves[:, g] = 2 * n / max(n - 2, 1) * errors @ means[g]  # the factor makes this the jackknife
+        estimates[g] = means[g] @ means[g] - sampling.variances(errors).sum()
+        moves[:, g] = 2 * _jackknife_factor(sampling, influence) * errors @ means[g]
     estimates[np.bincount(regression.group, sampling.counts) < FEWEST_JUDGES] = np.nan
 
     covariance, center = sampling.spread(moves), regression.shares @ values

@@ -117,9 +117,10 @@ def guarded(variances: Floats, model: Floats, informants: Floats) -> Floats:
     ones = np.eye(len(model))
     return model * sandwich(ones, np.diag(variances / model), informants).standard_errors(ones) ** 2
 
-# %% ../../nbs/internals/compare/least_squares.ipynb #d342745e
+# %% ../../nbs/internals/compare/least_squares.ipynb #387cc65b
 _RIDGE_JUDGES_FOR_EACH_ITEM = 10
 _SHAPE_JUDGES = 10
+_CAUTION = 1  # less than the working test's own, since the degrees of freedom here already allow for leverage
 _NO_SPREAD = 1e-10
 
 
@@ -157,6 +158,7 @@ def equal_means_test(
     chosen = np.eye(regression.n_groups)[list(members)]
     supports = [regression.support(one - chosen.mean(axis=0)) for one in chosen]
     informants, df = k / np.reciprocal(supports).sum(axis=0)
-    test = working_test((gaps @ axes).ravel(), np.eye(len(model)), _steadied(robust, model, informants), df)
+    steadied = _steadied(robust, model, informants)
+    test = working_test((gaps @ axes).ravel(), np.eye(len(model)), steadied, df, _CAUTION)
     z = scipy.special.chdtri(test.df, test.p_value) if test.p_value > 1e-300 else test.statistic
     return ScoreStatistic(float(z), test.df, size / max(float(np.trace(robust) / np.trace(model)), 1))
