@@ -232,7 +232,7 @@ def eight_schools(rng):
 @pytest.mark.parametrize("simulate", [curved, eight_schools])
 def test_false_alarms_are_near_their_level(simulate):
     rng, found = np.random.default_rng(0), []
-    for _ in range(60):
+    for _ in range(100):
         data, adjust = simulate(rng)
         report = rb.compare_groups(data, "group", adjust=adjust)
         found.append((report.p_value, report.bayes_factor.log10, report.differences.differs.any()))
