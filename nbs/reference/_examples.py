@@ -613,6 +613,7 @@ print(comparison.mean_ranks, comparison.differences, sep="\n")  # on which items
 print(comparison.group_cohesion, comparison.cohesion, sep="\n")  # whether one group agrees more
 print(comparison.pairwise)
 print(comparison.posteriors["black"])
+print(comparison.adjusted_for)  # the terms of adjust=, if any
 
 # %% rb.plots.bic_curves
 import rankbook as rb
