@@ -27,5 +27,6 @@ from .models.plackett_luce import PlackettLuce as PlackettLuce
 from .models.stagewise import CyclicStructure as CyclicStructure
 from .models.stagewise import PhiComponent as PhiComponent
 from .models.thurstone import Thurstone as Thurstone
+from .saving.files import load as load
 
 __version__: str

@@ -1,7 +1,6 @@
 """What the family protocols promise, for built-in families and for a user's own."""
 
 import copy
-import json
 import pickle
 from dataclasses import dataclass, field
 
@@ -110,13 +109,13 @@ def test_row_gradients_match_the_m_steps_gradient_for_that_row(family, rows):
 
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
-def test_a_component_survives_json_and_a_change_of_columns(family):
+def test_a_component_survives_a_change_of_columns(family):
     component, rows, columns = (
         some_component(family, np.random.default_rng(2)),
         all_rankings(5),
         np.array([3, 0, 4, 2, 1]),
     )
-    moved = family.permute(family.from_dict(json.loads(json.dumps(family.to_dict(component)))), columns)
+    moved = family.permute(component, columns)
     assert np.allclose(family.logpmf(moved, rows.with_columns(columns)), family.logpmf(component, rows))
 
 

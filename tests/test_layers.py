@@ -26,9 +26,10 @@ MAY_IMPORT = {
     "mle": "numerics base data likelihood models",
     "bayes": "numerics base data likelihood models",
     "compare": "numerics base data bayes",
+    "saving": "numerics base io data likelihood models",
     "plots": "numerics base data likelihood models mle bayes compare",
 }
-ALLOWED_UPWARD = {Path("base/display.py"): {"plots"}}  # Report.plot
+ALLOWED_UPWARD = {Path("base/display.py"): {"plots"}, Path("models/model.py"): {"saving"}}  # Report.plot, Model.save
 
 
 def imports(node, package):

@@ -19,7 +19,7 @@ import pandas as pd
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-# %% ../../nbs/internals/base/display.ipynb #59eac6c9
+# %% ../../nbs/internals/base/display.ipynb #17c487ea
 def _number(value: float) -> str:
     return f"{value:.3f}" if value == 0 or 1e-3 <= abs(value) < 1e9 else f"{value:.3g}"
 
@@ -90,6 +90,16 @@ class Report:
     def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
         "Draw the obvious figure for this result on `ax`, and return the axes."
         return import_module("rankbook.plots").plot(self, ax=ax, **options)
+
+    if not TYPE_CHECKING:  # a type checker would take every attribute to exist
+
+        def __getattr__(self, name: str) -> Any:
+            if name == "save":
+                raise AttributeError(
+                    f"A {type(self).__name__} has no save; only a model has. Use fit.model.save(path) for a fit's "
+                    "model, rb.save_table(table, path) for a table, and data.to_csv(path) for rankings."
+                )
+            return object.__getattribute__(self, name)
 
 # %% ../../nbs/internals/base/display.ipynb #b7356163
 BEFORE, TIED, UNDECIDED, UNLINKED = " > ", " = ", " ? ", "; "

@@ -77,7 +77,7 @@ class Density(Protocol):
         "The kinds of row that `logpmf` and `statistics` take. Others are first replaced by the rankings they allow."
         return (Kind.COMPLETE,)
 
-# %% ../../nbs/internals/likelihood/family.ipynb #edf7ee98
+# %% ../../nbs/internals/likelihood/family.ipynb #7d38043d
 class Parameters(Density, Protocol):
     "What a family's values mean, and where they may lie."
 
@@ -146,14 +146,6 @@ class Parameters(Density, Protocol):
         "The same model when column k is the former column `columns[k]`. Without a modal ranking, t values go by item."
         by_item = not self.modal and len(component.values) == len(columns)
         return Component(columns.argsort()[component.order], component.values[columns] if by_item else component.values)
-
-    def to_dict(self, component: Component) -> dict[str, list[Any]]:
-        "A component as plain lists, which JSON can hold."
-        return {"order": component.order.tolist(), "values": component.values.tolist()}
-
-    def from_dict(self, stored: dict[str, list[Any]]) -> Component:
-        "The component that `to_dict` stored."
-        return Component(np.array(stored["order"], np.intp), np.array(stored["values"], float))
 
 
 @lru_cache(maxsize=64)

@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['CovariateMixture']
 
-# %% ../../nbs/internals/models/covariate_mixture.ipynb #df0c4e29
+# %% ../../nbs/internals/models/covariate_mixture.ipynb #daff37bb
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import scipy
 
 from ..data.covariates import Covariates
@@ -16,7 +17,7 @@ from ..data.rankings import Rankings
 from .model import Mixture, Model
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/models/covariate_mixture.ipynb #31104af1
+# %% ../../nbs/internals/models/covariate_mixture.ipynb #16736637
 class CovariateMixture(Mixture):
     """The model of a fit with `membership=`: a mixture in which each judge's covariates set the proportions.
 
@@ -29,7 +30,7 @@ class CovariateMixture(Mixture):
 
     def __init__(self, components: Sequence[Model], proportions: Any, covariates: Covariates, log_odds: Floats) -> None:
         super().__init__(components, proportions)
-        vars(self).update(_covariates=covariates, _log_odds=log_odds - log_odds[:, :1])
+        vars(self).update(_covariates=covariates, _log_odds=np.ascontiguousarray(log_odds - log_odds[:, :1]))
 
     def _prior_of(self, judges: Any) -> Floats:
         "Each group's probability (down) for each of these judges (across), before their rankings are seen."

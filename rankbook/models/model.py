@@ -6,9 +6,10 @@
 __all__ = ['MAX_SAMPLED_CELLS', 'check_sample_size', 'check_measured', 'Model', 'resolved_parameters', 'Member', 'Uniform',
            'normalize_log_joint', 'mix', 'Mixture', 'as_mixture', 'members_of', 'group_tables']
 
-# %% ../../nbs/internals/models/model.ipynb #7e0c11bb
+# %% ../../nbs/internals/models/model.ipynb #f37031aa
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, partial
+from importlib import import_module
 from math import lgamma
 from typing import Any, Self
 
@@ -27,7 +28,7 @@ from ..numerics.listing import uniform_completed, uniform_logpmf
 from ..numerics.rows import Rows, rank_type, ranks_of
 from ..numerics.runtime import Floats, Ints, Seed
 
-# %% ../../nbs/internals/models/model.ipynb #faee55b4
+# %% ../../nbs/internals/models/model.ipynb #e6f049e0
 MAX_SAMPLED_CELLS = 1_000_000_000
 
 
@@ -119,6 +120,13 @@ class Model(Frozen, Report):
         return table_by_rank(
             self.items, self._completed(data.with_counts(np.ones(len(data)))[[row]].with_items(self.items))
         )
+
+    def save(self, path: Any) -> None:
+        """Write the model to a path or an open file as JSON, which `rb.load` opens in this and every later release.
+
+        The file holds no judge's data. If the save fails, an earlier file at that path stays whole.
+        """
+        import_module("rankbook.saving").save(self, path)
 
 # %% ../../nbs/internals/models/model.ipynb #ded8a81e
 def resolved_parameters(
