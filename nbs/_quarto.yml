@@ -48,6 +48,7 @@ website:
           - reference/choosing.ipynb
           - reference/limits.ipynb
           - reference/reading_files.ipynb
+          - reference/model_files.ipynb
           - reference/coming_from_r.ipynb
           - reference/differences.ipynb
           - reference/speed.ipynb
@@ -78,6 +79,8 @@ website:
             contents: "internals/compare/*.ipynb"
           - section: plots
             contents: "internals/plots/*.ipynb"
+          - section: saving
+            contents: "internals/saving/*.ipynb"
           - internals/datasets.ipynb
           - internals/main.ipynb
 

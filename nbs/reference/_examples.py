@@ -309,7 +309,7 @@ print(family.reorder(start, statistics), family.suggestions(start, statistics))
 better = family.refine(family.m_step(start, statistics), statistics, n_judges=4)
 
 print(family.parameters(better, items), family.tidy(better.values), list(family.limits(better, items)))
-print(family.permute(better, np.array([2, 1, 0])), family.from_dict(family.to_dict(better)))
+print(family.permute(better, np.array([2, 1, 0])))
 print(family.likeliest(better), family.ties(better))
 print(family.log_normalizer(better), family.accuracy(better), family.rank_probabilities(better))
 print(family.sample(better, 2, np.random.default_rng(0)), family.completed(better, rows[:1]))
@@ -344,6 +344,22 @@ print(model.logpmf(data), model.logpmf_error(data))
 print(model.log_normalizer, model.log_normalizer_error, model.approximations)
 print(model.rank_probabilities())
 print(model.complete(data.top(1), row=0))
+
+# %% Model.save
+import rankbook as rb
+from tempfile import TemporaryDirectory
+
+fit = rb.fit(rb.datasets.political_goals(), "angle")
+with TemporaryDirectory() as folder:
+    fit.model.save(f"{folder}/goals.json")
+
+# %% rb.load
+import rankbook as rb
+from tempfile import TemporaryDirectory
+
+with TemporaryDirectory() as folder:
+    rb.Mallows(["tea", "coffee", "juice"], 0.8, "kendall").save(f"{folder}/drinks.json")
+    print(rb.load(f"{folder}/drinks.json"))
 
 # %% rb.PhiComponent
 import rankbook as rb
