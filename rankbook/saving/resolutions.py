@@ -75,7 +75,16 @@ def _partition(model: Entry, key: str, position_of: Mapping[Hashable, int]) -> I
         model[key].refuse("leaves out an item")
     return labels
 
-# %% ../../nbs/internals/saving/resolutions.ipynb #156c3771
+# %% ../../nbs/internals/saving/resolutions.ipynb #daaab047
+def _pairs(entry: Entry, n: int) -> Ints:
+    "A list of pairs of positions below `n`. There may be millions, so entries are made only to name a fault."
+    pairs = entry.value
+    all_pairs = type(pairs) is list and all(type(pair) is list and len(pair) == 2 for pair in pairs)
+    if not (all_pairs and all(type(k) is int and 0 <= k < n for pair in pairs for k in pair)):
+        pairs = [[block.position(n) for block in pair.entries(2)] for pair in entry.entries()]
+    return np.array(pairs, int).reshape(-1, 2)
+
+
 def _infinitely_better(model: Entry, sets: Ints, blocks: Ints) -> Ints:
     "The pairs of blocks of which the first is infinitely better."
     n = int(blocks.max()) + 1
@@ -86,7 +95,7 @@ def _infinitely_better(model: Entry, sets: Ints, blocks: Ints) -> Ints:
     if "blocks" not in model and "infinitely_better" not in model:
         return np.zeros((0, 2), int)
     entry = model["infinitely_better"]
-    pairs = np.array([[block.position(n) for block in pair.entries(2)] for pair in entry.entries()], int).reshape(-1, 2)
+    pairs = _pairs(entry, n)
     (better, worse), n_above = pairs.T, np.bincount(pairs[:, 1], minlength=n)
     if (set_of_block[better] != set_of_block[worse]).any():
         entry.refuse("compares blocks of different linked sets")
