@@ -264,6 +264,11 @@ def always_last(data):
         (lambda d: (d, "rank ~ age"), "give only terms"),
         (lambda d: (d, "age + (1 | school)"), "clusters="),
         (lambda d: (d, "0 + age:price", pd.DataFrame({"price": range(5)}, ITEMS)), "'price' is a feature"),
+        (lambda d: (d, "I(age - age.mean())"), "depends on the other rows"),
+        (
+            lambda d: (d.assign(home_town=d.index, **{"home town": d.judges.age}), "scale(`home town`) + home_town"),
+            "other rows",
+        ),
         (lambda d: (d, "0"), "nothing to estimate"),
         (lambda d: (always_last(d), "age + few"), r"separation.*few\[T.rare\].*\['C'\]"),
         (lambda d: (d, "1", pd.DataFrame({"price": range(5)}, ITEMS)), "'price'.*collinear.*Intercept"),

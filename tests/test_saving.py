@@ -167,12 +167,15 @@ def test_covariates_come_back(formula):
         back.logpmf(TEA.sample(2))
 
 
-@pytest.mark.parametrize(
-    "term", ["np.log(age)", "C(town, contr.sum)", "2:age", "center(age * 2)", "C(age > 40)", "scale(age, wave)"]
-)
+@pytest.mark.parametrize("term", ["np.log(age)", "C(town, contr.sum)", "2:age", "center(age * 2)", "C(age > 40)"])
 def test_a_term_that_needs_code_is_refused(term):
     with pytest.raises(ValueError, match="cannot be saved.*data.assign"):
         text_of(with_covariates(term))
+
+
+def test_a_term_that_keeps_a_number_for_each_judge_never_gets_into_a_model():
+    with pytest.raises(ValueError, match="cannot be worked out"):
+        with_covariates("scale(age, wave)")
 
 
 def test_categories_that_would_not_come_back_are_refused():

@@ -113,7 +113,7 @@ def _evaluated(spec: Any, table: pd.DataFrame, **options: Any) -> Any:
     check_finite(np.asarray(matrix, float), matrix.model_spec.column_names, table.index)
     return matrix
 
-# %% ../../nbs/internals/data/covariates.ipynb #e74246f6
+# %% ../../nbs/internals/data/covariates.ipynb #127c439c
 @dataclass(frozen=True, eq=False)
 class Covariates:
     """How a table of attributes becomes columns of numbers. It holds no row of the table.
@@ -147,7 +147,23 @@ class Covariates:
             raise ValueError(
                 f"The term {empty[0]!r} is the same in every row, so it can explain nothing. Leave it out."
             )
-        return cls(tuple(used), tuple(spec.column_names), terms, categories, spec), np.array(matrix, float)
+        covariates, values = (
+            cls(tuple(used), tuple(spec.column_names), terms, categories, spec),
+            np.array(matrix, float),
+        )
+        if any(factor.eval_method.value == "python" for term in parsed for factor in term.factors):
+            covariates._check_row_by_row(table, values)
+        return covariates, values
+
+    def _check_row_by_row(self, table: pd.DataFrame, values: Floats) -> None:
+        "Refuse a column that changes when other rows are taken away, since it would be wrong for new judges."
+        rows = np.unique(np.linspace(0, len(table) - 1, 4, dtype=int))[:-1]
+        same = np.isclose(self.values(table.iloc[rows]), values[rows]).all(axis=0) if len(rows) else True
+        if not np.all(same):
+            raise ValueError(
+                f"The term {self.names[np.argmin(same)]!r} depends on the other rows, so it cannot be worked out for "
+                "new judges. Make it a column of its own with data.assign, or use center() or scale()."
+            )
 
     @property
     def has_interactions(self) -> bool:

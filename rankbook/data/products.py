@@ -63,7 +63,7 @@ class Products(Covariates):
         check_finite(matrix, self.names, table.index)
         return matrix
 
-# %% ../../nbs/internals/data/products.ipynb #f8ec1dda
+# %% ../../nbs/internals/data/products.ipynb #74690c96
 def _refuse_term(term: Any) -> NoReturn:
     raise ValueError(
         f"The term {str(term)!r} cannot be saved, because loading it would mean running code from the file. A model "
@@ -92,8 +92,7 @@ def _standardized(variable: str, expression: str, covariates: Covariates, term: 
     "A call of center or scale, with the numbers that it found. formulaic files those under a Python name."
     python_name = re.sub(r"\W|^(?=\d)", "_", variable)
     state = covariates._spec.transform_state.get(expression.replace(f"`{variable}`", python_name))
-    taken = python_name != variable and python_name in covariates.variables
-    if taken or state is None or np.ndim(state["center"]) or np.ndim(state["scale"]):
+    if state is None:
         _refuse_term(term)
     center, scale = state["center"], state["scale"]
     return Number(variable, 0.0 if center is None else float(center), 1.0 if scale is None else float(scale))
