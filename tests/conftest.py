@@ -14,6 +14,10 @@ LONGEST_FIRST = ["test_reference_fits", "test_real_defaults", "test_notebooks", 
 # Each pytest worker has one core to itself. This must be set before NumPy is imported.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1", MPLBACKEND="agg")
 
+# Linux's allocator would hand large temporary arrays back to the system, and then fault their pages in again.
+# This reaches the processes that start from here: the workers, and those that run the notebooks.
+os.environ.update(MALLOC_MMAP_THRESHOLD_=str(2**25), MALLOC_TRIM_THRESHOLD_=str(2**28))
+
 # Importing and compiling make many objects that last, and at Python's own threshold the collector keeps visiting them.
 gc.set_threshold(50_000)
 

@@ -49,7 +49,7 @@ class Listing:
         table[np.arange(len(self.sizes)).repeat(self.sizes), self.terms] = 1
         return table
 
-# %% ../../nbs/internals/likelihood/engines.ipynb #fc8303ef
+# %% ../../nbs/internals/likelihood/engines.ipynb #f1cf6470
 class Evaluation(NamedTuple):
     "Each row's log probability, log Z, and the derivative of the weighted total in minus each cost."
 
@@ -72,11 +72,12 @@ class Lattice:
         self.rows, self._and_blank = rows, Rows.stack([rows, Rows.blank(rows.t)])
 
     def evaluate(self, cost: Floats, weights: Floats | None = None, n_complete: float = 0) -> Evaluation:
-        logs, slope, _ = lattice.sweep(cost, None, self._and_blank)
-        if weights is not None:
-            given_rows = lattice.sweep(cost, None, self.rows, weights).at_rank
-            slope = given_rows - (n_complete + weights.sum()) * lattice.sweep(cost).at_rank
-        return Evaluation(logs[:-1] - logs[-1], logs[-1], slope)
+        if weights is None:
+            logs, no_slope, _ = lattice.sweep(cost, None, self._and_blank)
+            return Evaluation(logs[:-1] - logs[-1], logs[-1], no_slope)
+        (log_z,), at_rank, _ = lattice.sweep(cost)
+        logs, given_rows, _ = lattice.sweep(cost, None, self.rows, weights)
+        return Evaluation(logs - log_z, log_z, given_rows - (n_complete + weights.sum()) * at_rank)
 
 # %% ../../nbs/internals/likelihood/engines.ipynb #9e6f0a44
 _MOST_LEAK = 0.3

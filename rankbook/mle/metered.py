@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SearchState', 'MeteredEM', 'carry_on']
 
-# %% ../../nbs/internals/mle/metered.ipynb #3fc48824
+# %% ../../nbs/internals/mle/metered.ipynb #e99e084b
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import log
@@ -18,9 +18,9 @@ from ..likelihood.observed import Observed
 from .em import EM, State
 from .mixing import Logit
 from ..numerics.newton import MAX_DENSE_PARAMETERS, descend
-from ..numerics.runtime import Floats, ticking
+from ..numerics.runtime import Floats, kernel, ticking
 
-# %% ../../nbs/internals/mle/metered.ipynb #e3f9b9dc
+# %% ../../nbs/internals/mle/metered.ipynb #80d1cb8d
 @dataclass
 class SearchState:
     "The work spent, and where each hill that was climbed led."
@@ -31,6 +31,21 @@ class SearchState:
 
 _EVERYONE = np.ones((1, 1))
 _OVERHEAD, _STEPS_IN_A_DESCENT = 20, 5
+
+
+@kernel
+def _log_ratio(new: Floats, memberships: Floats, counts: Floats) -> float:
+    "The sum of counts × log(new + 1 - memberships). Single judges' terms are multiplied, to share one logarithm."
+    total, product = 0.0, 1.0
+    for row in range(len(counts)):
+        ratio = new[row] + max(1 - memberships[row], 1e-300)
+        if counts[row] == 1 and 1e-300 < product * ratio < 1e300:
+            product *= ratio
+        elif counts[row] == 1:
+            total, product = total + np.log(product), ratio
+        else:
+            total += counts[row] * np.log(ratio)
+    return total + np.log(product)
 
 
 class MeteredEM(EM):
@@ -85,7 +100,7 @@ class MeteredEM(EM):
         self.search.spent += self.work / 2
         new = np.exp(np.minimum(self.observed.logpmf(component) - state.row_logs, 600))
         new *= self.mixing.prior(state.proportions, state.slopes)[g]
-        return float(self.counts @ np.log(new + np.maximum(1 - state.memberships[g], 1e-300)))
+        return _log_ratio(new, state.memberships[g], self.counts)
 
 
 def carry_on(state: State, earlier: State) -> State:

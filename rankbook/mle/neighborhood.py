@@ -26,7 +26,7 @@ from ..numerics.sandwich import Covariance, sandwich, within_clusters
 if TYPE_CHECKING:
     from rankbook.mle.fitting import Fit
 
-# %% ../../nbs/internals/mle/neighborhood.ipynb #d7a72490
+# %% ../../nbs/internals/mle/neighborhood.ipynb #77213e61
 class Neighborhood:
     "The log-likelihood around a fit, and the reported quantities as functions of its vector of parameters."
 
@@ -162,12 +162,30 @@ class Neighborhood:
 
     def slopes(self, function: Callable[[Floats], Any]) -> Floats:
         "The gradient in the free parameters of each value of `function`. One that is not finite has none."
+        return self._slopes(lambda points: np.array([np.ravel(function(x)) for x in points]))
+
+    def quantity_slopes(self) -> Floats:
+        "The slopes of all the `quantities`. A family of scores reports on every point at once."
+        family = self.fit.family
+        if not isinstance(family, ScoreFamily):
+            return self.slopes(lambda x: list(self.quantities(x).values()))
+
+        def at_each(points: Floats) -> Floats:
+            shares, columns = np.array([self.surface.shares(x) for x in points]), []
+            for g, share in enumerate(shares.T):
+                if self.surface.mixed:
+                    columns.append(share)
+                if g < self.fit.groups:
+                    columns.append(family.reported(points[:, self.score_coordinates(g)], self.resolutions[g]))
+            return np.column_stack(columns)
+
+        return self._slopes(at_each)
+
+    def _slopes(self, at_each: Callable[[Floats], Floats]) -> Floats:
         steps = np.diag(1e-6 * (abs(self.x) + 1e-2))[self.free]
-        slopes = np.zeros((np.size(function(self.x)), len(steps)))
-        for column, step in zip(slopes.T, steps, strict=True):
-            above, below = (np.nan_to_num(function(self.x + sign * step), posinf=0, neginf=0) for sign in (1, -1))
-            column[:] = (above - below) / (2 * step.sum())
-        return slopes
+        values = at_each(np.vstack([self.x, self.x + steps, self.x - steps]))  # the first row serves if none is free
+        above, below = np.split(np.nan_to_num(values[1:], posinf=0, neginf=0), 2)
+        return (above - below).T / (2 * steps.sum(axis=1))
 
     def profile(self, k: int, value: float) -> float:
         "The fall in log-likelihood when parameter `k` is held at `value` and the others are fitted again."

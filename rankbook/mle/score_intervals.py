@@ -5,8 +5,10 @@
 # %% auto #0
 __all__ = ['percentile_limits', 'bias_corrected_limits', 'Interval', 'score_intervals']
 
-# %% ../../nbs/internals/mle/score_intervals.ipynb #9eb228c7
+# %% ../../nbs/internals/mle/score_intervals.ipynb #2fcf8d73
 from dataclasses import replace
+from functools import lru_cache
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,25 +17,28 @@ import scipy
 from ..base.checking import tails
 from .neighborhood import Neighborhood, least_gap, least_length
 from ..models.scores import ScoreFamily
+from ..numerics.frozen import read_only
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/mle/score_intervals.ipynb #33e28626
+# %% ../../nbs/internals/mle/score_intervals.ipynb #e1205539
 def percentile_limits(draws: Floats, shares: Any) -> Floats:
     "A lower and an upper quantile. A draw that is NaN counts against both."
-    ends = zip((-np.inf, np.inf), shares, strict=True)
-    return np.array([np.quantile(np.where(np.isnan(draws), end, draws), q, method="inverted_cdf") for end, q in ends])
+    ordered, unknown = np.sort(draws), np.count_nonzero(np.isnan(draws))  # NaN sorts last
+    lower, upper = (max(ceil(len(draws) * share) - 1, 0) for share in shares)
+    low = ordered[lower - unknown] if lower >= unknown else -np.inf
+    return np.array([low, ordered[upper] if upper < len(draws) - unknown else np.inf])
 
 
 def bias_corrected_limits(draws: Floats, estimate: float, level: float) -> Floats:
     "The central range of finite draws, widened to hold their bias-corrected percentile interval."
     n, z = len(draws), scipy.special.ndtri(tails(level)[1])
-    below = np.mean((draws < estimate) / 2 + (draws <= estimate) / 2)
-    z0 = scipy.special.ndtri(np.clip(below, 0.5 / n, 1 - 0.5 / n))
+    below = (np.count_nonzero(draws < estimate) + np.count_nonzero(draws <= estimate)) / (2 * n)
+    z0 = scipy.special.ndtri(min(max(below, 0.5 / n), 1 - 0.5 / n))
     wanted, reach = np.sort([0, 2 * z0]) + [-z, z], max(scipy.special.ndtri(1 - 3 / (n + 6)), z)
     within = wanted.clip(-reach, reach)  # past the last few draws, go on as a normal distribution would
     return percentile_limits(draws, scipy.special.ndtr(within)) + (wanted - within) * draws.std()
 
-# %% ../../nbs/internals/mle/score_intervals.ipynb #f83f202c
+# %% ../../nbs/internals/mle/score_intervals.ipynb #320eeeea
 _MOST_PROFILED_ITEMS = 20
 
 
@@ -62,18 +67,25 @@ class Interval(NamedTuple):
     spread: float = np.nan
 
 
+@lru_cache(maxsize=1)
+def _fixed_normals(n: int, size: int) -> Floats:
+    return read_only(np.random.default_rng(0).standard_normal((n, size)))
+
+
 def _score_draws(around: Neighborhood, g: int) -> Floats:
-    "Group g's scores at the fit, and then many normal draws of them."
+    "Group g's scores at the fit, and then many normal draws of them. Each item's draws lie together in memory."
     own, root = around.score_coordinates(g), around.score_root(g)
-    normal = np.random.default_rng(0).standard_normal((max(50_000 // len(own), 1000), root.shape[1]))
-    return around.x[own] + np.vstack([0 * normal[:1], normal, -normal]) @ root.T
+    errors = root @ _fixed_normals(max(50_000 // len(own), 1000), root.shape[1]).T
+    scores = around.x[own, None]
+    return np.hstack([scores, scores + errors, scores - errors]).T
 
 
 def score_intervals(around: Neighborhood, family: ScoreFamily, g: int, level: float) -> dict[str, Interval]:
     "The interval of each parameter of one group, in a family of scores."
     resolution, names = around.resolutions[g], family.parameter_names(around.fit.data.items)
     found = dict.fromkeys(names, Interval(-np.inf, np.inf, "range"))
-    for name, column in zip(names, family.reported(_score_draws(around, g), resolution).T, strict=True):
+    columns = np.ascontiguousarray(family.reported(_score_draws(around, g), resolution).T)
+    for name, column in zip(names, columns, strict=True):
         if np.isfinite(column).all():
             lower, upper = bias_corrected_limits(column[1:], column[0], level)
             found[name] = Interval(lower, upper, "normal", column.std())

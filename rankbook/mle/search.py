@@ -104,7 +104,7 @@ def follow_suggestions(em: MeteredEM, state: State) -> State:
                 state = max(state, other, key=height_of)
     return state
 
-# %% ../../nbs/internals/mle/search.ipynb #0c23899a
+# %% ../../nbs/internals/mle/search.ipynb #d5558cff
 def candidate_moves(em: MeteredEM, state: State, n: int) -> list[tuple[int, Component]]:
     "The `n` changes of one group's modal ranking that EM's bound likes best, as (group, new component)."
     family, bounds, initial, found = em.family, fixed_bounds(em.family, em.t), em.family.initial(em.t), []
@@ -124,7 +124,7 @@ def candidate_moves(em: MeteredEM, state: State, n: int) -> list[tuple[int, Comp
         for k, move in enumerate(moves):
             loss, options = family.objective(order[move], statistics[g]), [(values, curvature)]
             if k < carried and curvature is not None:
-                options.append((values[move], curvature[move][:, move]))
+                options.append((values[move], curvature.take(move, axis=0).take(move, axis=1)))
             for start, bend in options:
                 value, gradient = loss(start)
                 point, fall = (start, 0.0) if bend is None else newton_step(start, gradient, bend, *bounds)

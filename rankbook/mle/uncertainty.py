@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['intervals', 'within_range']
 
-# %% ../../nbs/internals/mle/uncertainty.ipynb #a41d525f
+# %% ../../nbs/internals/mle/uncertainty.ipynb #9b9ac127
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,8 +33,13 @@ def _profile_limits(around: Neighborhood, key: tuple[Any, str], allowed: float) 
             limits[side] = around.problem.parameters(moved, all_finite)[key[1]]
     return limits
 
-# %% ../../nbs/internals/mle/uncertainty.ipynb #0da00faf
+# %% ../../nbs/internals/mle/uncertainty.ipynb #fdd1dd5c
 _MOST_PROFILED_EDGES = 20
+
+
+@lru_cache(maxsize=1)  # it costs as much as a small fit, and a simulation asks for the same one each time
+def _index(keys: tuple[tuple[Any, str], ...]) -> pd.MultiIndex:
+    return pd.MultiIndex.from_tuples(keys, names=["group", "parameter"])
 
 
 def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
@@ -49,7 +55,7 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
     level = fit.data._normal_level(level)
     z, around, family, rows = float(scipy.special.ndtri(tails(level)[1])), fit._neighborhood, fit.family, []
     estimates, edges = around.quantities(around.x), {(edge.group, edge.parameter) for edge in fit.boundary}
-    slopes = around.slopes(lambda x: list(around.quantities(x).values()))
+    slopes = around.quantity_slopes()
     errors, model_errors = (around.covariance.standard_errors(slopes, robust) for robust in (True, False))
     if around.surface.mixed:
         shares = [name == "proportion" for _, name in estimates]
@@ -81,12 +87,12 @@ def intervals(fit: "Fit", level: float = 0.95) -> pd.DataFrame:
             method = "normal"
         else:
             low, high, method = estimate - z * error, estimate + z * error, "normal"
-        rows.append((*key, estimate, error, *within_range(low, high, estimate, floor, ceiling), method))
-    columns = ["group", "parameter", "estimate", "standard_error", "lower", "upper", "method"]
-    return pd.DataFrame(rows, columns=columns).set_index(["group", "parameter"])
+        rows.append((estimate, error, *within_range(low, high, estimate, floor, ceiling), method))
+    columns = ["estimate", "standard_error", "lower", "upper", "method"]
+    return pd.DataFrame(rows, _index(tuple(estimates)).copy(), columns)
 
 
 def within_range(low: float, high: float, estimate: float, floor: float, ceiling: float) -> tuple[float, float]:
     "An interval cut to the parameter's range, and stretched to hold the estimate, which may be infinite."
-    low, high = np.clip([low, high], floor, ceiling)
+    low, high = (min(max(end, floor), ceiling) for end in (low, high))
     return float(np.fmin(low, estimate)), float(np.fmax(high, estimate))

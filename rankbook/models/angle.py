@@ -76,7 +76,7 @@ def log_partition(eta: Floats) -> tuple[float, Floats]:
     log_z, at_rank = rank_sums(cost)
     return best + log_z, at_rank @ scores(len(eta))
 
-# %% ../../nbs/internals/models/angle.ipynb #2633f3a6
+# %% ../../nbs/internals/models/angle.ipynb #9e9f080d
 class AngleFamily(ScoreFamily, RankCostFamily):
     "The angle model, with η = κθ as its values."
 
@@ -126,7 +126,7 @@ class AngleFamily(ScoreFamily, RankCostFamily):
         return bool(np.isinf(resolution.sides).any() and (resolution.sides == 0).sum() < 3)
 
     def reported(self, values: Floats, resolution: Resolution) -> Floats:
-        eta, sides = np.zeros(values.shape), resolution.sides
+        eta, sides = np.zeros_like(values, float), resolution.sides
         for items in resolution.references:
             differences = values[:, items] - values[:, items[:1]]  # exactly 0 where the scores are equal
             eta[:, items] = differences - differences.mean(axis=1, keepdims=True)
@@ -135,7 +135,9 @@ class AngleFamily(ScoreFamily, RankCostFamily):
             tiers = resolution.blocks_above[resolution.blocks]
             theta = direction(np.sign(tiers[:, None] - tiers).sum(axis=1).astype(float))
             return np.column_stack([kappa, np.tile(theta, (len(eta), 1))])
-        return np.column_stack([kappa, np.where(sides == 0, direction(eta), -sides)])
+        theta = direction(eta)
+        theta[:, sides != 0] = -sides[sides != 0]
+        return np.vstack([kappa, theta.T]).T  # each parameter's values lie together
 
     def parameter_range(self, name: str) -> tuple[float, float]:
         return (0.0, np.inf) if name == "κ" else (-1.0, 1.0)

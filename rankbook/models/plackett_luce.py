@@ -76,7 +76,7 @@ def choices(
     worths, gradients = np.exp(-values, order="C").reshape(-1, rows.t), np.zeros((n_gradients, rows.t))
     return _choices(worths, rows.starts, rows.items, rows.unseen, weights, gradients, owners), gradients
 
-# %% ../../nbs/internals/models/plackett_luce.ipynb #44c4dc46
+# %% ../../nbs/internals/models/plackett_luce.ipynb #8c9cfb8d
 class PlackettLuceFamily(UtilityFamily):
     "The Plackett–Luce model. Its values are minus the log worths."
 
@@ -112,7 +112,7 @@ class PlackettLuceFamily(UtilityFamily):
         return [f"worth {item}" for item in items]
 
     def reported(self, values: Floats, resolution: Resolution) -> Floats:
-        worth = np.tile(np.exp(resolution.sides), (len(values), 1))
+        worth = np.full_like(values, np.exp(resolution.sides), float)
         for items in resolution.references:
             worth[:, items] = scipy.special.softmax(-values[:, items], axis=1)
         return worth

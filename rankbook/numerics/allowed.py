@@ -38,7 +38,7 @@ def _by_blocks(cost: Floats, row: Rows, n: int, rng: np.random.Generator) -> Ite
             draws = importance_sample(block, n, rng)
             yield cells, draws.log_z - paid_anyway, draws.standard_error**2, rank_table(draws.ranks, draws.weights)
 
-# %% ../../nbs/internals/numerics/allowed.ipynb #a971d152
+# %% ../../nbs/internals/numerics/allowed.ipynb #b8da580f
 @kernel
 def _interleave(cost: Floats, odds: Floats, steps: Ints, blanks: Ints, dice: Floats) -> tuple[Ints, Floats]:
     "Rankings and their log weights. `odds` has a row for each rank, and a column for each blank and then each step."
@@ -46,7 +46,8 @@ def _interleave(cost: Floats, odds: Floats, steps: Ints, blanks: Ints, dice: Flo
     ranks, log_weights, claims = np.empty((n, t), np.int16), np.zeros(n), np.empty(t, np.uintp)
     for row in range(n):
         size, state, moved = len(blanks), steps[-1, 1], True
-        claims[:size] = np.arange(size)
+        for slot in range(size):
+            claims[slot] = slot
         unseen = size
         for k in range(t - 1, -1, -1):
             if moved:

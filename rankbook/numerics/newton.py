@@ -127,7 +127,7 @@ def _bfgs(curvature: Floats, step: Floats, change: Floats) -> Floats:
                 updated[i, j] += change[i] * change[j] / seen - expected[i] * expected[j] / predicted
     return updated
 
-# %% ../../nbs/internals/numerics/newton.ipynb #d50f9698
+# %% ../../nbs/internals/numerics/newton.ipynb #efe8c690
 MAX_DENSE_PARAMETERS = 500  # past this, a matrix of curvatures costs more than it saves
 
 
@@ -148,6 +148,8 @@ def descend(
     tolerance: float = 1e-14,
 ) -> Descent:
     "Take up to `steps` quasi-Newton steps on `objective`, stopping once the predicted fall is below `tolerance`."
+    if not x.flags.writeable:
+        x = x.copy()  # or the kernels would compile once more
     value, gradient = objective(x)
     if curvature is None:
         curvature = measure_curvature(objective, x, gradient)

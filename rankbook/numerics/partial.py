@@ -68,27 +68,27 @@ class Tops(Formula):
         by_later = np.pad(by_odds.T / later, [(0, 0), (1, len(A) - q - 1)]).cumsum(axis=1)
         return logs, through_scaling(A, np.pad(by_odds.T, [(0, 0), (0, len(A) - q)]) - A * by_later)
 
-# %% ../../nbs/internals/numerics/partial.ipynb #c89c876f
+# %% ../../nbs/internals/numerics/partial.ipynb #b6d94b97
 MAX_TIE = 10
 
 
 @kernel
-def _list_steps(ranks: Ints, sizes: Ints, starts: Ints) -> Ints:
+def _list_steps(ranks: Ints, orders: Ints, sizes: Ints, starts: Ints) -> Ints:
     steps = np.empty((starts[-1], 4), np.int32)
     for row in range(len(ranks)):
-        order, at, base = np.argsort(ranks[row]), starts[row], 0
-        k = (ranks[row] == 0).sum()
-        while k < len(order):
-            size = sizes[row, order[k]]
+        at, base, k = starts[row], 0, 0
+        while k < ranks.shape[1]:
+            size = sizes[row, orders[row, k]]  # 0 for a blank
             for placed in range(1 << size):
-                depth = ranks[row, order[k]]
+                depth = ranks[row, orders[row, k]]
                 for j in range(size):
                     depth += placed >> j & 1
                 for j in range(size):
                     if not placed >> j & 1:
-                        steps[at] = base + placed, base + (placed | 1 << j), order[k + j], depth
+                        steps[at, 0], steps[at, 1] = base + placed, base + (placed | 1 << j)
+                        steps[at, 2], steps[at, 3] = orders[row, k + j], depth
                         at += 1
-            base, k = base + (1 << size) - 1, k + size
+            base, k = base + (1 << size) - 1, k + max(size, 1)
     return steps
 
 
@@ -111,6 +111,7 @@ def _chains(mass: Floats, steps: Ints, starts: Ints, weights: Floats | None) -> 
     "The log of each chain's end, and the derivative of their weighted total in each cell's mass."
     cells, logs, slope = mass.shape[1], np.empty(len(starts) - 1), np.zeros(mass.shape)
     F, back = np.empty((steps[:, 1].max() + 1, cells + 1)), np.empty((steps[:, 1].max() + 1, cells + 1))
+    tails = np.empty(cells)
     for row in range(len(logs)):
         last = steps[starts[row + 1] - 1, 1]
         integrate(mass, steps[starts[row] : starts[row + 1]], F)
@@ -120,15 +121,20 @@ def _chains(mass: Floats, steps: Ints, starts: Ints, weights: Floats | None) -> 
             back[: last + 1] = 0.0
             back[last, cells] = weights[row] / end
             for s in range(starts[row + 1] - 1, starts[row] - 1, -1):
-                a, b, i, running = steps[s, 0], steps[s, 1], steps[s, 2], 0.0
-                for g in range(cells - 1, -1, -1):
-                    running += back[b, g + 1] * steps[s, 3] / 2
-                    slope[i, g] += running * (F[a, g] + F[a, g + 1])
-                    back[a, g] += running * mass[i, g]
-                    back[a, g + 1] += running * mass[i, g]
+                source, f, into = F[steps[s, 0]], mass[steps[s, 2]], slope[steps[s, 2]]
+                earlier, later, half = back[steps[s, 0]], back[steps[s, 1]], steps[s, 3] / 2
+                running = 0.0
+                for g in range(cells):  # the one loop in which each turn waits for the last
+                    running += later[np.uintp(cells - g)] * half
+                    tails[np.uintp(cells - 1 - g)] = running
+                for g in range(cells):
+                    into[g] += tails[g] * (source[g] + source[g + 1])
+                    earlier[g] += tails[g] * f[g]
+                for g in range(cells):
+                    earlier[g + 1] += tails[g] * f[g]
     return logs, slope
 
-# %% ../../nbs/internals/numerics/partial.ipynb #13120260
+# %% ../../nbs/internals/numerics/partial.ipynb #64ea4b80
 class Subsets(Formula):
     "The log-likelihood of subset rankings, as if the seen items took their positions independently."
 
@@ -140,7 +146,7 @@ class Subsets(Formula):
                 f"subset rankings may hold at most {MAX_TIE}."
             )
         self.starts = np.append(0, (2 ** sizes.astype(np.int64) // 2).sum(axis=1).cumsum())
-        self.steps = _list_steps(rows.ranks, sizes, self.starts)
+        self.steps = _list_steps(rows.ranks, rows.ranks.argsort(axis=1, kind="stable"), sizes, self.starts)
         self.log_orders = np.array([lgamma(m + 1) for m in seen])
         self.split = -(-max(40, 8 * int(seen.max())) // rows.t)
         self.stretch = (rows.t + 1) / rows.t

@@ -16,13 +16,10 @@ import numpy as np
 from .frozen import Frozen, read_only
 from .runtime import Bools, Floats, Ints, kernel
 
-# %% ../../nbs/internals/numerics/rows.ipynb #3d5cd693
+# %% ../../nbs/internals/numerics/rows.ipynb #38e9141c
 @kernel
-def tie_sizes(ranks: Ints) -> Ints:
-    "For each cell, how many cells of its row share its rank (0 where unranked)."
+def _count_ties(ranks: Ints, tally: Ints, sizes: Ints) -> None:
     n, t = ranks.shape
-    sizes = np.zeros((n, t), ranks.dtype)
-    tally = np.zeros(t + 1, ranks.dtype)
     for row in range(n):
         for k in range(t + 1):
             tally[k] = 0
@@ -31,9 +28,15 @@ def tie_sizes(ranks: Ints) -> Ints:
         tally[0] = 0
         for i in range(t):
             sizes[row, i] = tally[np.uint32(ranks[row, i])]
+
+
+def tie_sizes(ranks: Ints) -> Ints:
+    "For each cell, how many cells of its row share its rank (0 where unranked)."
+    sizes = np.empty(ranks.shape, ranks.dtype)
+    _count_ties(read_only(np.ascontiguousarray(ranks)), np.empty(ranks.shape[1] + 1, ranks.dtype), sizes)
     return sizes
 
-# %% ../../nbs/internals/numerics/rows.ipynb #ece25ac2
+# %% ../../nbs/internals/numerics/rows.ipynb #1d2bdc96
 def rank_type(t: int) -> type[np.signedinteger[Any]]:
     "The smallest integer type for ranks of `t` items."
     return np.int16 if t < 2**15 - 1 else np.int32
@@ -61,6 +64,7 @@ class Rows(Frozen):
     t: int
 
     def __init__(self, ranks: Ints, unseen: Bools) -> None:
+        ranks, unseen = np.ascontiguousarray(ranks), np.ascontiguousarray(unseen)  # kernels compile for each layout
         vars(self).update(ranks=read_only(ranks), unseen=read_only(unseen), t=ranks.shape[1])
 
     def __reduce__(self) -> tuple[Any, ...]:
