@@ -23,10 +23,11 @@ from traitlets.config import Config
 
 for library in (
     *("pandas", "scipy.optimize", "scipy.special", "scipy.stats", "seaborn", "joblib", "tqdm", "narwhals"),
-    *("chardet", "clevercsv", "rdata", "ipywidgets", "matplotlib_inline.backend_inline"),
+    *("chardet", "clevercsv", "rdata", "ipywidgets", "matplotlib_inline.backend_inline", "formulaic", "openpyxl"),
 ):
     importlib.import_module(library)
 numba.njit(lambda: 0)()  # Numba loads most of itself at its first compilation
+Figure(layout="constrained").add_subplot(title="$x$").figure.draw_without_rendering()  # and Matplotlib at a drawing
 gc.freeze()  # a collection that visited all this would make each process copy its pages
 
 LARGEST_PICTURE = 2**16  # pixels on a side

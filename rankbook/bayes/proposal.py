@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['Point', 'Target', 'dots', 'fisher_bingham', 'Proposal']
 
-# %% ../../nbs/internals/bayes/proposal.ipynb #e77daa49
+# %% ../../nbs/internals/bayes/proposal.ipynb #5d5d2647
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import lgamma
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ import scipy
 from .conjugate import Prior
 from .likelihood import Likelihood, Tally
 from ..numerics.bessel import log_m, log_m_less_x, mean_cosine
+from ..numerics.frozen import read_only
 from ..numerics.quadrature import Density, tabulate
 from ..numerics.runtime import Floats
 from ..numerics.sphere import contrasts, direction
@@ -97,7 +99,7 @@ def fisher_bingham(b: Floats, h: Floats) -> tuple[Floats, Floats, Floats]:
     normals = (b**2 / d - np.log(d / p)).sum(axis=1) + (d - h)[:, 0] - p
     return b / d, d, (normals - np.log(p * fall)) / 2
 
-# %% ../../nbs/internals/bayes/proposal.ipynb #900d7223
+# %% ../../nbs/internals/bayes/proposal.ipynb #3f66707d
 def _stiffen(curvature: Floats, radial: Floats, slope: float, slope_at_zero: float) -> Floats:
     "Add to the curvature along `radial`. The two slopes are along it too, and divided by the radius."
     if len(radial) == 1:
@@ -109,6 +111,11 @@ def _stiffen(curvature: Floats, radial: Floats, slope: float, slope_at_zero: flo
     if sideways[0] + slope > 0:
         wanted = max(wanted, (cross**2 / (sideways + slope)).sum() + (sideways[0] - slope) / 2)
     return curvature + max(wanted - own, 0) * np.outer(radial, radial)
+
+
+@cache
+def _scattered_directions(size: int) -> Floats:
+    return read_only(direction(np.random.default_rng(0).standard_normal((1000, size))))
 
 
 class _Expansion:
@@ -134,7 +141,7 @@ class _Expansion:
             self.plateau = further[likelihood(np.outer(further, theta)) > -0.01].min(initial=np.inf)
 
     def _misses_a_peak(self, kappa: float) -> bool:
-        etas = kappa * direction(np.random.default_rng(0).standard_normal((1000, len(self.h))))
+        etas = kappa * _scattered_directions(len(self.h))
         heights = self.likelihood(etas @ self.axes) + etas @ self.axes @ self.pull
         center = self.length * self.axes @ self.theta
         quadratic = (etas - center) @ self.b - (etas**2 - center**2) @ self.h / 2

@@ -79,7 +79,7 @@ class Lattice:
         logs, given_rows, _ = lattice.sweep(cost, None, self.rows, weights)
         return Evaluation(logs - log_z, log_z, given_rows - (n_complete + weights.sum()) * at_rank)
 
-# %% ../../nbs/internals/likelihood/engines.ipynb #9e6f0a44
+# %% ../../nbs/internals/likelihood/engines.ipynb #7e8bfb93
 _MOST_LEAK = 0.3
 
 
@@ -94,7 +94,7 @@ class Scaling:
     def _normalizer(self, cost: Floats, with_table: bool) -> tuple[float, Floats]:
         order = (cost[:, 0] - cost[:, -1]).argsort()  # the consensus
         if not self.width or band.leak(cost[order], self.width) >= _MOST_LEAK:
-            return saddlepoint.saddlepoint(cost)
+            return saddlepoint.saddlepoint(cost, with_table)
         log_z, table = band.band_sum(cost[order], band.band_moves(self.width), with_table)
         return log_z, table[order.argsort()]
 

@@ -43,7 +43,7 @@ def sinkhorn(cost: Floats) -> tuple[float, Floats]:
         v, (c, A) = v + step, trial
     return float(c - lowest.sum()), A
 
-# %% ../../nbs/internals/numerics/saddlepoint.ipynb #23c699fd
+# %% ../../nbs/internals/numerics/saddlepoint.ipynb #a8ffb0ab
 def _covariance(A: Floats) -> Floats:
     return (1 + 1e-9) * np.eye(len(A)) + 1 / len(A) - A.T @ A
 
@@ -55,12 +55,14 @@ def through_scaling(A: Floats, slope: Floats) -> Floats:
     return slope - A * ((by_row - A @ by_column)[:, None] + by_column)
 
 
-def saddlepoint(cost: Floats) -> tuple[float, Floats]:
-    "A smooth approximation to log Z, and its gradient: the item × rank probabilities."
+def saddlepoint(cost: Floats, with_table: bool = True) -> tuple[float, Floats]:
+    "A smooth approximation to log Z, and its gradient: the item × rank probabilities, or zeros if not wanted."
     t = len(cost)
     c, A = sinkhorn(cost)
     M = _covariance(A)
     log_z = c + lgamma(t + 1) - t * np.log(t) - np.linalg.slogdet(M)[1] / 2
+    if not with_table:
+        return float(log_z), np.zeros(A.shape)
     return float(log_z), A + through_scaling(A, A * np.linalg.solve(M, A.T).T)
 
 # %% ../../nbs/internals/numerics/saddlepoint.ipynb #7caa95ad
