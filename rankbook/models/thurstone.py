@@ -297,7 +297,7 @@ def _orderings(
             slopes[k] = 0.0
     return logs
 
-# %% ../../nbs/internals/models/thurstone.ipynb #ae0e4151
+# %% ../../nbs/internals/models/thurstone.ipynb #75d06632
 MAX_RANKED = 500
 _REACH = 8.5  # a standard normal is further from 0 with a probability of 1e-17
 
@@ -362,7 +362,7 @@ class ThurstoneFamily(UtilityFamily):
         return [f"utility {item}" for item in items]
 
     def reported(self, values: Floats, resolution: Resolution) -> Floats:
-        utility = np.tile(resolution.sides, (len(values), 1))
+        utility = np.full_like(values, resolution.sides, float)
         for items in resolution.references:
             leads = values[:, items[:1]] - values[:, items]  # exactly 0 where the scores are equal
             utility[:, items] = leads - leads.mean(axis=1, keepdims=True)

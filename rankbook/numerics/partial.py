@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_TIE', 'Formula', 'Tops', 'integrate', 'Subsets', 'position_labels', 'Blocks', 'formulas', 'censor_like']
 
-# %% ../../nbs/internals/numerics/partial.ipynb #0d53d68c
+# %% ../../nbs/internals/numerics/partial.ipynb #4ea5fb79
 from collections.abc import Iterator
 from math import lgamma
 from typing import Any
@@ -14,7 +14,7 @@ import numpy as np
 import scipy
 
 from .rows import Kind, Rows, tie_sizes
-from .runtime import Bools, Floats, Ints, kernel
+from .runtime import Bools, Floats, Ints, inner_kernel, kernel
 from .saddlepoint import through_scaling
 from .scaling import balance
 
@@ -68,7 +68,7 @@ class Tops(Formula):
         by_later = np.pad(by_odds.T / later, [(0, 0), (1, len(A) - q - 1)]).cumsum(axis=1)
         return logs, through_scaling(A, np.pad(by_odds.T, [(0, 0), (0, len(A) - q)]) - A * by_later)
 
-# %% ../../nbs/internals/numerics/partial.ipynb #b6d94b97
+# %% ../../nbs/internals/numerics/partial.ipynb #0f6e96da
 MAX_TIE = 10
 
 
@@ -92,18 +92,33 @@ def _list_steps(ranks: Ints, orders: Ints, sizes: Ints, starts: Ints) -> Ints:
     return steps
 
 
+@inner_kernel
+def _accumulate(values: Floats, first: int, step: int) -> None:
+    "Running totals in place, from either end. Taking two at a time halves the additions that must wait their turn."
+    running = 0.0
+    for k in range(0, len(values) - 1, 2):
+        here, there = np.uintp(first + k * step), np.uintp(first + (k + 1) * step)
+        one, both = values[here], values[here] + values[there]
+        values[here], running = running + one, running + both
+        values[there] = running
+    if len(values) % 2:
+        values[first + (len(values) - 1) * step] += running
+
+
 @kernel
 def integrate(mass: Floats, steps: Ints, F: Floats) -> None:
     "Fill `F` with the running integrals of one row, whose steps are `steps`."
+    areas = np.empty(mass.shape[1])
     for state in range(steps[-1, 1] + 1):
         for g in range(F.shape[1]):
             F[state, g] = state == 0
     for s in range(len(steps)):
         source, target, f, half = F[steps[s, 0]], F[steps[s, 1]], mass[steps[s, 2]], steps[s, 3] / 2
-        running = 0.0
         for g in range(len(f)):
-            running += half * f[g] * (source[g] + source[g + 1])
-            target[g + 1] += running
+            areas[g] = half * f[g] * (source[g] + source[g + 1])
+        _accumulate(areas, np.intp(0), np.intp(1))
+        for g in range(len(f)):
+            target[g + 1] += areas[g]
 
 
 @kernel
@@ -123,10 +138,9 @@ def _chains(mass: Floats, steps: Ints, starts: Ints, weights: Floats | None) -> 
             for s in range(starts[row + 1] - 1, starts[row] - 1, -1):
                 source, f, into = F[steps[s, 0]], mass[steps[s, 2]], slope[steps[s, 2]]
                 earlier, later, half = back[steps[s, 0]], back[steps[s, 1]], steps[s, 3] / 2
-                running = 0.0
-                for g in range(cells):  # the one loop in which each turn waits for the last
-                    running += later[np.uintp(cells - g)] * half
-                    tails[np.uintp(cells - 1 - g)] = running
+                for g in range(cells):
+                    tails[g] = later[g + 1] * half
+                _accumulate(tails, cells - 1, np.intp(-1))
                 for g in range(cells):
                     into[g] += tails[g] * (source[g] + source[g + 1])
                     earlier[g] += tails[g] * f[g]
