@@ -34,7 +34,7 @@ import rankbook as rb
 HERE = Path(__file__).resolve().parent
 SHARED = HERE.parents[1] / "shared"
 RECORDED_YARDSTICK = 0.636  # seconds, on the machine where the peers' times were recorded
-LATER_YARDSTICK = 0.45  # where those of the regressions were
+LATER_YARDSTICK = 0.45  # where those of the regressions and votes were
 SLACK = 0.02  # by which a log-likelihood may fall short of a figure that was rounded
 TABLE_ITEMS = {"msmix_sports": 8, "msmix_read_genres": 11}  # these files have other columns after the items
 
@@ -113,7 +113,7 @@ class Race:
     recorded_log_likelihood: float
     target: float
     ours: Callable
-    theirs: Callable
+    theirs: Callable | None  # None for a peer that is never run here
 
 
 def fit_race(family, groups, name, peer, seconds, log_likelihood, target):
@@ -212,6 +212,17 @@ def regression_race(name, task, seconds, log_likelihood, target):
     return Race(name, "survival", seconds * RECORDED_YARDSTICK / LATER_YARDSTICK, log_likelihood, target, ours, theirs)
 
 
+def vote_race(rule, seconds, target):
+    """A voting rule on Dublin West, against a recorded time alone."""
+
+    def ours():
+        data = rb.datasets.dublin_west(SHARED / "data" / "preflib")
+        return warm_seconds(on_copy(rb.consensus, data, rule))[0], math.nan
+
+    scaled = seconds * RECORDED_YARDSTICK / LATER_YARDSTICK
+    return Race(f"consensus by {rule}, Dublin West", "pref_voting", scaled, math.nan, target, ours, None)
+
+
 # A log-likelihood is NaN where the peer's fit has a negative weight, or is that of a continuous approximation.
 RACES = [
     fit_race("weighted-rho2", 1, "sushi6", "pmr", 30.7, math.nan, 300),
@@ -226,6 +237,8 @@ RACES = [
     regression_race("regression, 36 coefficients, sushi", with_covariates, 0.97, -70777.91, 10),
     regression_race("regression, 4 features, sushi set B", with_features, 0.107, -71896.59, 2),
     regression_race("regression, weights and clusters, sushi", with_design, 0.3, -142468.84, 10),
+    vote_race("irv", 5.0, 100),
+    vote_race("kemeny", 2.7, 100),
     vmf_race(),
     draw_race("kendall", 10, 100_000, 0.3, "PerMallows", 1.8e6, 2),
     draw_race("kendall", 100, 10_000, 0.05, "PerMallows", 100e3, 2),

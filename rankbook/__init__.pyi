@@ -7,6 +7,7 @@ from .compare.factor import bayes_factor as bayes_factor
 from .data.rank_sums import RankSums as RankSums
 from .data.rankings import Rankings as Rankings
 from .data.reading import read as read
+from .data.voting import consensus as consensus
 from .io.writing import save_table as save_table
 from .likelihood.family import Component as Component
 from .likelihood.family import Family as Family

@@ -1,5 +1,6 @@
 """Figures from data and results. Each function takes `ax` and returns it."""
 
+from rankbook.plots import votes as votes  # registers the figure of a consensus
 from rankbook.plots.bayes import theta_boxes, theta_intervals
 from rankbook.plots.checks import bic_curves, observed_expected
 from rankbook.plots.effects import covariate_effects
