@@ -178,7 +178,8 @@ def test_limits():
         rb.consensus([[1, 2]])
 
 
-def test_a_runoff_with_too_many_ties_says_so():
+def test_a_runoff_with_too_many_ties_says_so(monkeypatch):
+    monkeypatch.setattr("rankbook.numerics.runoff.MAX_EXTRA_COUNTS", 100)
     data = rb.Rankings.from_orderings([[k] for k in range(40)], counts=[3] + [1] * 39, unranked="last")
     result = rb.consensus(data, "irv")
     assert (result.exact, result.winner, result.table["best_rank"].max()) == (False, 0, 2)

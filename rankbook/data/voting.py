@@ -21,7 +21,7 @@ from ..numerics.rows import Kind
 from ..numerics.runoff import runoff
 from ..numerics.runtime import Floats
 
-# %% ../../nbs/internals/data/voting.ipynb #ebe506a6
+# %% ../../nbs/internals/data/voting.ipynb #5813b929
 MAX_CANDIDATES = 2000
 RELATIVE_TOLERANCE, MAX_TOLERANCE = 1e-10, 0.01  # for each judge and candidate, and in all
 
@@ -71,7 +71,7 @@ class Rule(NamedTuple):
     "A voting rule: its name in a sentence, how to count it, and the name and meaning of its table's first column."
 
     title: str
-    count: Callable[[_Election], _Outcome]
+    decide: Callable[[_Election], _Outcome]
     column: str
     meaning: str
 
@@ -143,7 +143,7 @@ class Consensus(Report):
         data = self.data
         return [*_verdict(self), *_tables(self), *_readings(self), *data._design_notes, *data.notes]
 
-# %% ../../nbs/internals/data/voting.ipynb #a276c0ba
+# %% ../../nbs/internals/data/voting.ipynb #e1ee9f20
 _MOST_ITEMS_SHOWN, _MOST_ROUNDS_SHOWN = 25, 10
 
 
@@ -184,7 +184,7 @@ def _tables(result: Consensus) -> Iterator[str | pd.DataFrame]:
         yield (table if has_ties else table[[rule.column]]).head(_MOST_ITEMS_SHOWN)
         yield f"{rule.column.capitalize()}: {rule.meaning}."
     if has_ties:
-        yield "Ties leave the order open within these ranges of ranks."
+        yield 'Ties leave the order open within these ranges of ranks, where the ordering has "=" or "?".'
     if result.rounds is not None:
         rounds = result.rounds.iloc[:, -_MOST_ROUNDS_SHOWN:]
         exhausted = (result.data.n_judges - rounds.sum()).clip(lower=0).to_frame("(exhausted)").T
@@ -212,7 +212,7 @@ def _readings(result: Consensus) -> Iterator[str]:
             "with which others. The mean ranks of describe() allow for that."
         )
 
-# %% ../../nbs/internals/data/voting.ipynb #75256446
+# %% ../../nbs/internals/data/voting.ipynb #cb7c9d01
 def consensus(data: Rankings, rule: str = "kemeny") -> Consensus:
     """The winner and the ordering under a voting rule. Counts are judges, and survey weights are honoured.
 
@@ -250,7 +250,7 @@ def consensus(data: Rankings, rule: str = "kemeny") -> Consensus:
     tolerance = min(RELATIVE_TOLERANCE * data.n_judges * data.n_items, MAX_TOLERANCE)
     margins = np.where(abs(pairwise - pairwise.T) > tolerance, pairwise - pairwise.T, 0)
 
-    (order, best, worst), scores, rounds, exact = RULES[rule].count(_Election(by_name, pairwise, margins, tolerance))
+    (order, best, worst), scores, rounds, exact = RULES[rule].decide(_Election(by_name, pairwise, margins, tolerance))
     index = label_index([items[i] for i in order], "item")
     scores = scores if (scores % 1).any() else scores.astype(np.int64)
     columns = {RULES[rule].column: scores[order], "best_rank": best[order], "worst_rank": worst[order]}
