@@ -26,13 +26,13 @@ from rankbook.plots.style import (
     series_style,
 )
 
-# %% ../../nbs/internals/plots/votes.ipynb #34e44335
+# %% ../../nbs/internals/plots/votes.ipynb #d2f716f3
 def _draw_rounds(result: Consensus, rounds: pd.DataFrame, ax: Axes | None, top: int) -> Axes:
-    shown = rounds.head(top)
+    rounds = rounds.iloc[:, -top:]
+    shown = rounds.dropna(how="all").head(top)
     ax = axes_for(ax, 5.5 + margin_for(shown.index), max(3.4, 0.2 * len(shown) + 0.6))
     for k, (name, votes) in enumerate(zip(plain_names(shown.index), shown.to_numpy(), strict=True)):
-        marked = np.flatnonzero(~np.isnan(votes))[-top:].tolist()
-        ax.plot(shown.columns, votes, label=name, ms=4, markevery=marked, **series_style(k))
+        ax.plot(shown.columns, votes, label=name, ms=4, **series_style(k))
     ax.plot(rounds.sum() / 2, color=GRAY, linestyle="--", label="half of the votes left")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.set(xlabel="round", ylabel="votes", ylim=(0, None))
@@ -56,7 +56,7 @@ def _draw_scores(result: Consensus, ax: Axes | None, top: int) -> Axes:
 
 @plot.register
 def consensus_plot(result: Consensus, ax: Axes | None = None, top: int = 20) -> Axes:
-    "Draw the first `top` items: a runoff's rounds, Borda's or Copeland's scores, or else the two-way votes."
+    "Draw the first `top` items: a runoff's last rounds, Borda's or Copeland's scores, or else the two-way votes."
     if not isinstance(top, int | np.integer) or top < 1:
         raise ValueError(f"top must be a whole number of 1 or more; got {top!r:.60}.")
     if result.rounds is not None:
