@@ -165,6 +165,22 @@ print(about.seen_by, about.linked_sets, sep="\n")  # these matter for subset ran
 print(about.n_listed_order, about.listed_order, about.reversed_order, sep="\n")  # signs of careless answers
 print(about.notes, about.changes, sep="\n")
 
+# %% rb.consensus
+import rankbook as rb
+
+ballots = rb.Rankings.from_orderings(["ABDC", "CBDA", "DCBA", "BDAC"], counts=[6, 5, 4, 2])
+print(rb.consensus(ballots, "irv"))
+
+# %% Consensus
+import rankbook as rb
+
+ballots = rb.Rankings.from_orderings(["ABDC", "CBDA", "DCBA", "BDAC"], counts=[6, 5, 4, 2])
+result = rb.consensus(ballots, "copeland")
+print(result.winner, result.winners)  # a tie has no single winner
+print(result.ordering, result.ordering_text)
+print(result.condorcet_winner, result.cycle)
+result.plot()
+
 # %% rb.datasets.political_goals
 import rankbook as rb
 
