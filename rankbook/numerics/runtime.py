@@ -24,7 +24,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 T = TypeVar("T")
 
-# %% ../../nbs/internals/numerics/runtime.ipynb #a0fb1994
+# %% ../../nbs/internals/numerics/runtime.ipynb #b2d2ef4b
 class Kernel:
     "A compiled loop from which Ctrl-C comes out as a KeyboardInterrupt."
 
@@ -51,7 +51,8 @@ def _type_of_kernel(wrapper: Kernel, context: Any) -> Any:
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     "Compile `function` with Numba, letting it reorder sums so that they vectorise."
-    options.update(nogil=True, no_cfunc_wrapper=True, error_model="numpy", fastmath={"reassoc", "contract"})
+    options.update(nogil=True, no_cfunc_wrapper=True, error_model="numpy")
+    options.setdefault("fastmath", {"reassoc", "contract"})
     try:
         return Kernel(numba.njit(cache=function.__module__.startswith("rankbook."), **options)(function))
     except RuntimeError:  # no folder is writable
@@ -59,8 +60,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 
 
 def inner_kernel(function: Callable[..., Any]) -> Any:
-    "A kernel that only other kernels call and that makes no arrays, so it need not count references to them."
-    return kernel(function, _nrt=False, no_cpython_wrapper=True)
+    """A kernel that only other kernels call and that makes no arrays, so it need not count references to them.
+
+    Its arithmetic keeps the order written. Each caller optimises its own copy, and reordered copies would round
+    differently in a process that compiled them and in one that loaded them.
+    """
+    return kernel(function, fastmath=False, _nrt=False, no_cpython_wrapper=True)
 
 # %% ../../nbs/internals/numerics/runtime.ipynb #d39921cb
 def progress(steps: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
