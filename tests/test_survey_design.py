@@ -448,3 +448,9 @@ def test_weights_that_could_be_matched_in_two_ways_are_refused():
     with pytest.raises(ValueError, match="weights has the rows' numbers in another order"):
         data.with_design(weights)
     assert data.with_design(weights.sort_index()).design.weights.tolist() == [3, 1, 2]
+
+
+def test_a_stored_design_is_found_under_headers_in_capitals():
+    data = rb.Rankings.from_orderings(["ABC", "BAC", "CAB", "ACB"]).with_design([1.5, 1, 2, 1], [1, 1, 2, 2])
+    back = rb.read(data.to_frame().rename(columns=str.upper))
+    assert back.design.weights.tolist() == [1.5, 1, 2, 1] and back.design.clusters.tolist() == [0, 0, 1, 1]

@@ -146,12 +146,14 @@ def checked_design(
         refuse(strata.index, lonely.argmax(), cause)
     return replace(design, stratum_sizes=sizes)
 
-# %% ../../nbs/internals/data/design.ipynb #9ead9a60
+# %% ../../nbs/internals/data/design.ipynb #3570021e
 def stored_design(judges: pd.DataFrame, counts: Ints, where: pd.Index) -> tuple[pd.DataFrame, Design | None]:
     "The judges' columns without those of a design, and that design. `where` names the rows in errors."
-    stored = {part: judges[name].set_axis(where) for part, name in COLUMNS.items() if name in judges}
+    part_of = {name: part for part, name in COLUMNS.items()}
+    found = {name: part_of[fold(str(name))] for name in judges if fold(str(name)) in part_of}
+    stored = {part: judges[name].set_axis(where) for name, part in found.items()}
     if design := checked_design(counts, **stored):
-        return judges.drop(columns=[COLUMNS[part] for part in stored]), design
+        return judges.drop(columns=list(found)), design
     return judges, None
 
 
